@@ -1,0 +1,1 @@
+"""Tables of ratings and films, and the ways to get them."""

@@ -1,0 +1,77 @@
+"""Number a column of ids 0, 1, 2, ..., treating `1`, `1.0` and `"1"` as the same id."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recsys.errors import InputError
+
+UNSEEN = -1
+
+
+def as_text(labels: pd.Index) -> pd.Index:
+    """Return the form in which ids are compared. `"007"` and `"7"` stay different."""
+    if labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype):
+        return labels.astype("str")
+    whole = (
+        int(label) if isinstance(label, float | np.floating) and label.is_integer() else label
+        for label in labels
+    )
+    return pd.Index([str(label) for label in whole], dtype="str")
+
+
+def _factorize(column: Any) -> tuple[np.ndarray, pd.Index]:
+    column = pd.Series(column, copy=False)
+    codes, labels = pd.factorize(column)
+    if len(codes) and codes.min() < 0:
+        row = int(codes.argmin()) + 1
+        raise InputError(f"The {column.name or 'id'} in row {row} is missing.")
+    if isinstance(labels, pd.CategoricalIndex):
+        labels = labels.astype(labels.categories.dtype)
+    return codes.astype(np.int32), labels
+
+
+class Ids:
+    """The distinct ids of a column; `labels[code]` is an id as its owner wrote it."""
+
+    def __init__(self, labels: pd.Index) -> None:
+        self.labels = labels
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def _text(self) -> pd.Index:
+        return as_text(self.labels)
+
+    @classmethod
+    def learn(cls, column: Any) -> tuple["Ids", np.ndarray]:
+        """Return the ids in order of first appearance, and each row's code."""
+        codes, labels = _factorize(column)
+        if labels.dtype == object:  # may hold both 1 and "1"
+            merged, _ = pd.factorize(as_text(labels))
+            labels = labels[np.unique(merged, return_index=True)[1]]
+            codes = merged.astype(np.int32)[codes]
+        return cls(labels), codes
+
+    def find(self, column: Any) -> np.ndarray:
+        """Return each row's code, or `UNSEEN`."""
+        codes, labels = _factorize(column)
+        if labels.dtype.kind == self.labels.dtype.kind == "i":
+            found = self.labels.get_indexer(labels)
+        else:
+            found = self._text.get_indexer(as_text(labels))
+        return found.astype(np.int32)[codes]
+
+    def extend(self, column: Any) -> tuple["Ids", np.ndarray]:
+        """Return these ids followed by the column's new ones, and each row's code."""
+        met, codes = Ids.learn(column)
+        found = self.find(met.labels)
+        new = found == UNSEEN
+        found[new] = len(self) + np.arange(new.sum())
+        old, added = self.labels, met.labels[new]
+        if new.any() and old.dtype != added.dtype and {old.dtype.kind, added.dtype.kind} != {"i"}:
+            old, added = old.astype(object), added.astype(object)  # floats would blur huge ids
+        return Ids(old.append(added) if new.any() else old), found[codes]

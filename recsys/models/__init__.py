@@ -1,0 +1,1 @@
+"""Rating models, each a scikit-learn estimator."""

@@ -1,0 +1,54 @@
+"""ERPM, as the CRLRM paper describes it."""
+
+import numpy as np
+
+from recsys.data.scale import ScaleLike
+from recsys.errors import check_number
+from recsys.models.base import Pairs
+from recsys.models.counts import CountModel, normalise
+
+MAX_EXPONENT = 20  # far past any useful value, and short of where the product underflows
+
+
+class ERPM(CountModel):
+    r"""Multiplies the film's distribution of ratings by the user's.
+
+    .. math:: P(r \mid u, m) \propto P(r \mid m)^\alpha \, P(r \mid u)^\beta
+
+    An unseen user or film has the distribution of all ratings, :math:`P(r)`. Where the product is
+    zero for every :math:`r`, the two distributions are averaged.
+
+    Args:
+        alpha: the film's exponent.
+        beta: the user's exponent.
+        smoothing: imaginary ratings, spread like :math:`P(r)`, added to each user and film.
+        divide_prior: divide by :math:`P(r)^{\alpha + \beta - 1}`, so that it counts only once.
+        scale: as for `GlobalMean`.
+    """
+
+    def __init__(
+        self,
+        alpha: float = 1,
+        beta: float = 1,
+        smoothing: float = 1,
+        divide_prior: bool = False,
+        scale: ScaleLike = None,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.smoothing = smoothing
+        self.divide_prior = divide_prior
+        self.scale = scale
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_number("alpha", self.alpha, high=MAX_EXPONENT)
+        check_number("beta", self.beta, high=MAX_EXPONENT)
+
+    def _predict_proba(self, pairs: Pairs) -> np.ndarray:
+        film = self.item_distributions_.take(pairs.items, axis=0)
+        user = self.user_distributions_.take(pairs.users, axis=0)
+        product = film**self.alpha * user**self.beta
+        if self.divide_prior:
+            product *= self._prior_to(1 - self.alpha - self.beta)
+        return normalise(product, film, user)

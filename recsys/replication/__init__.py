@@ -1,0 +1,1 @@
+"""What the two sources published, and the steps peculiar to them."""

@@ -24,6 +24,7 @@ _HOMES = {
     "load_toy": "data.toy",
     "log_loss": "evaluation.metrics",
     "mae": "evaluation.metrics",
+    "match_films": "data.matching",
     "make_folds": "evaluation.splits",
     "read_ratings": "data.files",
     "rmse": "evaluation.metrics",

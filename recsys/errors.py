@@ -8,8 +8,22 @@ class InputError(ValueError):
     """Something is wrong with the data or a setting; the message says what to do."""
 
 
-class NeedsGenres(InputError):
-    """The model cannot be fitted without genres; comparisons go on without it."""
+class Unsuited(InputError):
+    """The data lack something that one model needs; comparisons go on without that model."""
+
+
+class NoRatings(InputError):
+    """The file is readable but holds no rating."""
+
+
+class OffScale(InputError):
+    """A rating is not on the scale."""
+
+    rating: float
+
+
+class UnknownIdsWarning(UserWarning):
+    """None of the users, or none of the films, was in the training data."""
 
 
 def check_number(

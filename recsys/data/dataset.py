@@ -1,14 +1,15 @@
 """A table of ratings with what is known about its films."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from recsys.data.ids import Ids
+from recsys.data.ids import Ids, as_text
 from recsys.data.scale import Scale
-from recsys.errors import InputError
+from recsys.errors import InputError, Unsuited
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Dataset:
     notes: tuple[str, ...] = field(default=(), repr=False)
     is_100k: bool = field(default=False, repr=False)
 
-    @property
+    @cached_property
     def scale(self) -> Scale:
         """The stated scale, or else the one that the ratings show."""
         return self.stated_scale or Scale.learn(self.ratings["rating"].to_numpy())
@@ -40,12 +41,18 @@ class Dataset:
     @property
     def has_genres(self) -> bool:
         """Whether any film has a genre."""
-        return has_genres(self.movies)
+        movies = self.movies
+        return movies is not None and "genres" in movies and any(map(genres_of, movies["genres"]))
 
 
-def has_genres(movies: pd.DataFrame | None) -> bool:
-    """Say whether any film in the table has a genre."""
-    return movies is not None and "genres" in movies and any(map(genres_of, movies["genres"]))
+def titles_of(items: pd.Index, movies: pd.DataFrame | None) -> np.ndarray:
+    """Return each film's title, or its id as text where the film table does not have it."""
+    titles = as_text(items).to_numpy(object, copy=True)
+    if movies is not None and "title" in movies:
+        rows = catalogue_ids(movies).find(items)
+        listed = (rows >= 0) & np.append(movies["title"].notna(), False)[rows]
+        titles[listed] = movies["title"].astype("str").to_numpy(object)[rows[listed]]
+    return titles
 
 
 def genres_of(cell: Any) -> tuple[str, ...]:
@@ -71,6 +78,8 @@ def genre_flags(movies: pd.DataFrame) -> pd.DataFrame:
 
 def catalogue_ids(movies: pd.DataFrame) -> Ids:
     """Return the film table's ids; a film's code is its row number."""
+    if not isinstance(movies, pd.DataFrame) or "item" in movies:
+        raise InputError("movies must be a DataFrame indexed by item, like Dataset.movies.")
     ids, codes = Ids.learn(movies.index)
     if len(ids) < len(movies):
         repeated = movies.index[pd.Index(codes).duplicated()][0]
@@ -105,11 +114,11 @@ def finite_ratings(column: Any) -> np.ndarray:
 def seconds(table: pd.DataFrame, needed_by: str) -> np.ndarray:
     """Return the `timestamp` column as Unix seconds."""
     if "timestamp" not in table:
-        raise InputError(f"{needed_by} needs a timestamp for each rating; this table has none.")
+        raise Unsuited(f"{needed_by} needs a timestamp for each rating; this table has none.")
     column = table["timestamp"]
     if column.isna().any():
         row = int(column.isna().to_numpy().argmax()) + 1
-        raise InputError(f"{needed_by} needs a timestamp for each rating; row {row} has none.")
+        raise Unsuited(f"{needed_by} needs a timestamp for each rating; row {row} has none.")
     if column.dtype.kind == "M":
         column = column.dt.as_unit("s").astype("int64")
     if column.dtype.kind not in "iuf":

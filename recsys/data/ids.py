@@ -56,6 +56,11 @@ class Ids:
             codes = merged.astype(np.int32)[codes]
         return cls(labels), codes
 
+    @classmethod
+    def of(cls, column: pd.Series) -> "Ids":
+        """Return the ids alone, which is quicker."""
+        return cls.learn(pd.Series(column.unique(), name=column.name))[0]
+
     def find(self, column: Any) -> np.ndarray:
         """Return each row's code, or `UNSEEN`."""
         codes, labels = _factorize(column)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from recsys.errors import InputError
+from recsys.errors import InputError, OffScale, Unsuited
 
 MAX_VALUES = 101  # a finer scale counts as continuous
 MAX_MAGNITUDE = 1_000_000
@@ -53,7 +53,9 @@ class Scale:
         if scale.step is not None:
             fits &= _on_grid(values, scale.low, scale.step)
         if not fits.all():
-            raise InputError(f"The rating {values[~fits][0]:g} is not on the scale {scale}.")
+            error = OffScale(f"The rating {values[~fits][0]:g} is not on the scale {scale}.")
+            error.rating = values[~fits][0]
+            raise error
         return scale
 
     @classmethod
@@ -77,13 +79,18 @@ class Scale:
     def values(self) -> np.ndarray:
         """Every rating on the scale, lowest first."""
         if self.step is None:
-            raise InputError(
+            raise Unsuited(
                 f"Counting rating values needs a scale of at most {MAX_VALUES} even steps, but "
                 f"these ratings run from {self}. GlobalMean, BiasBaseline, ItemKNN, BiasedMF and "
                 "BayesianMF (mean, baseline, knn, als, bayesian) predict on any scale."
             )
         count = round((self.high - self.low) / self.step) + 1
         return np.linspace(self.low, self.high, count).round(10)
+
+    @property
+    def liked(self) -> float:
+        """The least rating that counts as liking a film: 4 of 5, or 8 of 10."""
+        return self.low + 0.75 * (self.high - self.low)
 
     def position(self, ratings: np.ndarray) -> np.ndarray:
         """Return the place in `values` of each rating on the scale."""

@@ -1,5 +1,6 @@
 """What all models share: ids, the scale, unseen users and films, and clipping."""
 
+import copy
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,14 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from recsys.data.dataset import finite_ratings, require_columns
 from recsys.data.ids import UNSEEN, Ids
 from recsys.data.scale import Scale, ScaleLike, median
-from recsys.errors import InputError
+from recsys.errors import InputError, UnknownIdsWarning
 from recsys.threads import blocks, in_threads
 
 _PAIRS_AT_ONCE = 32_768
-
-
-class UnknownIdsWarning(UserWarning):
-    """None of the users, or none of the films, was in the training data."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.users)
 
-    def __getitem__(self, rows: slice) -> "Pairs":
+    def __getitem__(self, rows: slice | np.ndarray) -> "Pairs":
         return Pairs(self.users[rows], self.items[rows], self.table.iloc[rows])
 
 
@@ -123,4 +120,31 @@ class DistributionModel(RatingModel):
         return np.einsum("nr,r->n", self._predict_proba(pairs), self.classes_)
 
     def _predict_proba(self, pairs: Pairs) -> np.ndarray:
+        raise NotImplementedError
+
+
+class FoldInModel(RatingModel):
+    """A model that can learn about new users while its films stay as they are."""
+
+    def fold_in(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Return a copy that also knows the new users in `X`, without a refit.
+
+        Ratings of films that the model has not seen say nothing about taste and are left out.
+        """
+        check_is_fitted(self)
+        table, ratings = training_data(X, y)
+        Scale.learn(ratings, Scale(self.scale_.low, self.scale_.high))
+        extended = copy.copy(self)
+        extended.users_, users = self.users_.extend(table["user"])
+        if users.min() < len(self.users_):
+            known = self.users_.labels[users.min()]
+            raise InputError(f"fold_in takes new users, and user {known} is already in the model.")
+        items = self.items_.find(table["item"])
+        seen = items != UNSEEN
+        pairs = Pairs(users[seen] - np.int32(len(self.users_)), items[seen], table[seen])
+        extended._fold_in(pairs, ratings[seen], len(extended.users_) - len(self.users_))
+        return extended
+
+    def _fold_in(self, pairs: Pairs, ratings: np.ndarray, count: int) -> None:
+        """Append `count` users, coded from 0 in `pairs`. Replace attributes; never edit them."""
         raise NotImplementedError

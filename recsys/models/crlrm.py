@@ -97,13 +97,15 @@ class CRLRM(CountModel):
 
     def _predict_proba(self, pairs: Pairs) -> np.ndarray:
         film = self.item_distributions_.take(pairs.items, axis=0)
-        user = self._in_genres(pairs, self.user_distributions_.take(pairs.users, axis=0))
+        user = self.in_genres(pairs, self.user_distributions_.take(pairs.users, axis=0))
         product = film * user
         if self.divide_prior:
             product *= self._prior_to(-1)
         return normalise(product, film, user)
 
-    def _in_genres(self, pairs: Pairs, user: np.ndarray, own: np.ndarray | None = None) -> np.ndarray:
+    def in_genres(
+        self, pairs: Pairs, user: np.ndarray, own: np.ndarray | None = None
+    ) -> np.ndarray:
         """Return the weighted average of P(r|u,c) over each film's genres.
 
         `user` is P(r|u). `own` marks, in each row, one rating to leave out of the counts.

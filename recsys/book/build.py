@@ -1,0 +1,125 @@
+"""Run chapters, and turn their notebooks into the HTML book."""
+
+import contextlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+from recsys import paths
+from recsys.book.chapters import INTRODUCTION, Chapter, all_chapters, find_chapter
+from recsys.book.editions import plain_edition, web_edition
+from recsys.book.parameters import NUMBERS, parse
+from recsys.book.publish import replacing
+from recsys.book.runner import MARK, Run, execute
+from recsys.console import note
+from recsys.errors import InputError
+
+_JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
+
+
+def run_book(texts: dict[str, str], folder: Path) -> None:
+    """Run every chapter into `folder`, the introduction last."""
+    chapters = all_chapters()
+    values = parse(texts, {name for chapter in chapters for name in chapter.parameters()})
+    runs = []
+    for chapter in reversed(chapters):  # the later chapters take longest, so they start first
+        run = Run(chapter, values, folder / chapter.stored.name)
+        if reason := run.prepare():
+            note(f"Not running {chapter.name}: {reason}.")
+        else:
+            runs.append(run)
+    execute([run for run in runs if run.chapter.name != INTRODUCTION])
+    execute([run for run in runs if run.chapter.name == INTRODUCTION])
+
+
+def run_chapter(name: str, texts: dict[str, str], out: Path | None) -> Path:
+    """Run one chapter, and return the path of its notebook."""
+    chapter = find_chapter(name)
+    values = parse(texts, chapter.parameters())
+    out = out or Path("_build", "notebooks", chapter.stored.name)
+    if out.suffix != ".ipynb":
+        raise InputError(f"--out must name a notebook, ending in .ipynb, not {out}.")
+    if out.exists() and not _is_ours(out):
+        raise InputError(f"{out} exists and is not the result of a run: choose another name.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".run-") as scratch:
+        run = Run(chapter, values, Path(scratch, chapter.stored.name).absolute())
+        if reason := run.prepare():
+            raise InputError(f"Cannot run {chapter.name}: {reason}.")
+        execute([run])
+        run.path.replace(out)
+    return out
+
+
+def _is_ours(notebook: Path) -> bool:
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        return MARK in json.loads(notebook.read_bytes())["metadata"]
+    return False
+
+
+def build_book(texts: dict[str, str], out: Path, stored: bool = False) -> Path:
+    """Build the book in a scratch folder, and move it to `out` only if every step succeeds."""
+    with replacing(out) as html, tempfile.TemporaryDirectory() as scratch:
+        book = Path(scratch)
+        (book / "chapters").mkdir()
+        if not stored:
+            run_book(texts, book / "chapters")
+        notebooks = {
+            chapter.stored.name: nbformat.read(
+                chapter.stored if stored else book / "chapters" / chapter.stored.name, 4
+            )
+            for chapter in all_chapters()
+        }
+        for name, notebook in notebooks.items():
+            nbformat.write(web_edition(notebook, Path(name).stem), book / "chapters" / name)
+        for name in "_config.yml", "_toc.yml":
+            shutil.copy(paths.SOURCES / name, book)
+        for name in "docs", "_static":
+            shutil.copytree(paths.SOURCES / name, book / name)
+        (book / "docs" / "parameters.md").write_text(parameters_page(all_chapters()), "utf-8")
+
+        note("Rendering the pages.")
+        command = [
+            sys.executable,
+            "-c",
+            _JUPYTER_BOOK,
+            "build",
+            "-W",
+            "--keep-going",
+            "-n",
+            "-q",
+            book,
+        ]
+        result = subprocess.run(command, capture_output=True, text=True, cwd=book)
+        if result.returncode:
+            log = re.sub(r"\x1b\[[\d;]*m", "", result.stderr).partition("Traceback")
+            raise InputError(f"The pages did not render:\n{log[0].strip() or log[2][-2000:]}")
+        shutil.copytree(book / "_build" / "html", html, dirs_exist_ok=True)
+        for name, notebook in notebooks.items():  # what each page's download button offers
+            nbformat.write(plain_edition(notebook, True), html / "_sources" / "chapters" / name)
+    return out / "index.html"
+
+
+def parameters_page(chapters: list[Chapter]) -> str:
+    """Write the reference page from the chapters' own parameters cells."""
+    lines = [
+        "# Chapter parameters\n",
+        "Set one with `recsys book -p NAME VALUE`, `recsys run CHAPTER -p NAME VALUE` or "
+        "papermill, or edit the notebook's first cell.",
+    ]
+    for chapter in chapters:
+        if declared := chapter.parameters():
+            lines += [
+                f"\n## {chapter.name}\n",
+                "| Name | Default | Allowed | Meaning |",
+                "|---|---|---|---|",
+            ]
+        for name, (default, meaning) in declared.items():
+            lines.append(f"| `{name}` | `{default!r}` | {NUMBERS.get(name, 'text')} | {meaning} |")
+    return "\n".join(lines) + "\n"

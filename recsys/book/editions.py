@@ -1,0 +1,101 @@
+"""Make the web page and the plain notebook of a chapter from the same cells.
+
+Sources hold no directives. Tags mark an exercise's parts: `exercise` (Markdown that starts with a
+`###` title), `starter`, `solution` and `check`. Cells tagged `remove-cell` are plumbing.
+"""
+
+import copy
+import re
+from itertools import groupby
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from recsys.book.chapters import all_chapters, tags
+from recsys.console import note
+
+
+def _tidy(notebook: NotebookNode) -> NotebookNode:
+    """Copy a notebook with one parameters cell, and without papermill's or our own records."""
+    notebook = copy.deepcopy(notebook)
+    notebook.metadata = {
+        key: notebook.metadata[key]
+        for key in ("kernelspec", "language_info")
+        if key in notebook.metadata
+    }
+    cells: list[NotebookNode] = []
+    for cell in notebook.cells:
+        cell.metadata = {"tags": tags(cell)} if tags(cell) else {}
+        if "injected-parameters" in tags(cell):
+            given = dict(re.findall(r"^(\w+) = (.*)$", cell.source, re.MULTILINE))
+            cells[-1].source = re.sub(
+                r"^(\w+) = (.*?)(?=  # )",
+                lambda found, given=given: f"{found[1]} = {given.get(found[1], found[2])}",  # type: ignore[misc]
+                cells[-1].source,
+                flags=re.MULTILINE,
+            )
+        elif not cell.source.startswith("record("):
+            cells.append(cell)
+    notebook.cells = cells
+    return notebook
+
+
+def web_edition(notebook: NotebookNode, name: str) -> NotebookNode:
+    """Turn the tags into sphinx-exercise's directives, with solutions folded."""
+    notebook, cells, label = _tidy(notebook), [], ""
+    for is_solution, group in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
+        if is_solution:
+            start = new_markdown_cell(f"```{{solution-start}} {label}\n:class: dropdown\n```")
+            cells += [start, *group, new_markdown_cell("```{solution-end}\n```")]
+            continue
+        for cell in group:
+            if "exercise" in tags(cell):
+                title, _, task = cell.source.removeprefix("### ").partition("\n")
+                label = f"{name}-{len(cells)}"
+                cell.source = f"````{{exercise}} {title}\n:label: {label}\n{task}\n````"
+            elif "check" in tags(cell):
+                cell.outputs = []  # it ran on the solution, which the reader has not yet seen
+            cells.append(cell)
+    notebook.cells = cells
+    return notebook
+
+
+def plain_edition(notebook: NotebookNode, solutions: bool) -> NotebookNode:
+    """Return a notebook that needs nothing but JupyterLab and `recsys`."""
+    notebook, cells, number = _tidy(notebook), [], 0
+    for is_solution, group in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
+        if not is_solution:
+            cells += group
+        elif solutions:
+            cells += [new_markdown_cell("**Solution**"), *group]
+        elif "exercise" in tags(cells[-1]):
+            cells.append(new_markdown_cell("*Your answer:*"))
+    for cell in cells:
+        if "exercise" in tags(cell):
+            number += 1
+            cell.source = cell.source.replace("### ", f"### Exercise {number}: ", 1)
+        if cell.cell_type == "markdown":  # the reference pages do not come along
+            cell.source = re.sub(r"\[([^]]+)\]\(\.\./docs/[^)]+\)", r"\1", cell.source)
+        elif "check" in tags(cell) and not solutions:
+            cell.outputs, cell.execution_count = [], None
+    notebook.cells = cells
+    return notebook
+
+
+def write_student_edition(folder: Path, solutions: bool) -> list[Path]:
+    """Write each chapter's notebook unless a file of that name is there; return those written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    for chapter in all_chapters():
+        path = folder / chapter.stored.name
+        text = nbformat.writes(plain_edition(nbformat.read(chapter.stored, 4), solutions))
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+        except FileExistsError:
+            note(f"Kept {path}, which is already there.")
+        else:
+            written.append(path)
+    return written

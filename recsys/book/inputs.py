@@ -1,0 +1,74 @@
+"""Load the data that a chapter's parameters name, and fit the chapter to what those data have."""
+
+from functools import lru_cache
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+import recsys
+from recsys.book.chapters import tags
+from recsys.errors import InputError
+
+_LEAST = {"rating": 20, "user": 3, "item": 3}
+_REASONS = {
+    "needs-genres": "CRLRM needs genres, and these films have none (see `movies_file`)",
+    "needs-times": "it needs the time of each rating, which these data do not have",
+    "needs-steps": "it counts rating values, and these ratings are on a continuous scale",
+    "needs-history": "it needs users with more ratings than these have",
+}
+
+
+def require_enough(data: Any) -> None:
+    """Refuse data too small to split, draw or compare."""
+    ratings = data.ratings
+    sizes = {"rating": len(ratings), **ratings[["user", "item"]].nunique()}
+    if (
+        any(sizes[name] < least for name, least in _LEAST.items())
+        or ratings["rating"].nunique() < 2
+    ):
+        raise InputError(
+            "The chapters need at least 20 ratings, not all equal, from 3 users and of 3 films; "
+            f"{data.name} has {sizes['rating']} rating(s) of {ratings['rating'].nunique()} "
+            f"different value(s), from {sizes['user']} user(s) and of {sizes['item']} film(s)."
+        )
+
+
+@lru_cache(maxsize=1)
+def _survey(dataset: str, movies_file: str) -> tuple[set[str], int]:
+    data = recsys.load(dataset, movies=movies_file)
+    require_enough(data)
+    times = data.ratings.get("timestamp")
+    has = {
+        "needs-genres": data.has_genres,
+        "needs-times": times is not None and times.min() < times.quantile(0.8, "lower"),
+        "needs-steps": data.scale.step is not None,
+    }
+    return {tag for tag in has if not has[tag]}, data.ratings["user"].value_counts().max()
+
+
+def fit_to_data(notebook: NotebookNode, values: dict[str, Any]) -> str | None:
+    """Replace the cells that the data cannot support by a sentence that says why.
+
+    Returns the reason if that is the whole chapter. Loading here also means that a download
+    happens once, in view, and that a bad file is refused before anything runs.
+    """
+    if "dataset" not in values:
+        return None
+    lacking, most_ratings = _survey(values["dataset"], values.get("movies_file", ""))
+    if most_ratings <= values.get("last", 0):
+        lacking = lacking | {"needs-history"}
+    kept, previous = [], None
+    for cell in notebook.cells:
+        reason = next((_REASONS[tag] for tag in tags(cell) if tag in lacking), None)
+        if reason and "parameters" in tags(cell):
+            title = notebook.cells[0].source.partition("\n")[0]
+            notebook.cells = [new_markdown_cell(f"{title}\n\nThis chapter was not run: {reason}.")]
+            return reason
+        if not reason:
+            kept.append(cell)
+        elif reason != previous:
+            kept.append(new_markdown_cell(f"*This part was left out: {reason}.*"))
+        previous = reason
+    notebook.cells = kept
+    return None

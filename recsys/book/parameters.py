@@ -1,0 +1,60 @@
+"""What each chapter parameter may be. A name means the same in every chapter."""
+
+import contextlib
+import math
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from recsys.errors import InputError, check_number
+
+
+class Range(NamedTuple):
+    low: float
+    high: float = math.inf
+    whole: bool = False
+
+    def __str__(self) -> str:
+        span = (
+            f"{self.low:,} or more" if self.high == math.inf else f"{self.low:,} to {self.high:,}"
+        )
+        return span + (", whole" if self.whole else "")
+
+
+NUMBERS = {
+    "alpha": Range(0, 20),
+    "beta": Range(0, 20),
+    "smoothing": Range(0),
+    "damping": Range(0),
+    "seed": Range(0, 2**31 - 1, whole=True),
+    "n_held_out": Range(2, 60, whole=True),
+    "n_splits": Range(10, 1_000_000, whole=True),
+    "n_users": Range(1, whole=True),
+    "last": Range(1, whole=True),
+    "n_neighbours": Range(1, 1000, whole=True),
+    "n_factors": Range(2, 200, whole=True),
+    "n_sweeps": Range(6, 10_000, whole=True),
+    "n_folds": Range(2, 100, whole=True),
+    "list_length": Range(1, 50, whole=True),
+}
+# Any other parameter is text, kept exactly as it was typed.
+
+
+def check_values(values: dict[str, Any]) -> None:
+    """Refuse a number that is out of range."""
+    for name in values.keys() & NUMBERS:
+        low, high, whole = NUMBERS[name]
+        check_number(name, values[name], low, high, whole=whole)
+
+
+def parse(texts: dict[str, str], declared: Collection[str]) -> dict[str, Any]:
+    """Turn `-p` arguments into checked values."""
+    values: dict[str, Any] = dict(texts)
+    for name, text in texts.items():
+        if name not in declared:
+            valid = ", ".join(sorted(declared)) or "none here"
+            raise InputError(f"There is no parameter '{name}'; the parameters are {valid}.")
+        for kind in (float, int) if name in NUMBERS else ():
+            with contextlib.suppress(ValueError):
+                values[name] = kind(text)
+    check_values(values)
+    return values

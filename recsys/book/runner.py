@@ -1,0 +1,112 @@
+"""Run notebooks through papermill, several at once, leaving no kernel behind."""
+
+import logging
+import os
+import subprocess
+import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from joblib import cpu_count
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
+
+from recsys.book.chapters import Chapter
+from recsys.book.inputs import fit_to_data
+from recsys.book.records import FOLDER_VARIABLE
+from recsys.console import progress_bar
+from recsys.errors import InputError
+
+MARK = "recsys"  # the key in a notebook's metadata that says we wrote it
+
+
+@dataclass
+class Run:
+    """One chapter with one set of parameters, and where its notebook goes."""
+
+    chapter: Chapter
+    values: dict[str, Any]
+    path: Path
+
+    def prepare(self) -> str | None:
+        """Write the notebook, not yet run. Return the reason if the data do not suit it."""
+        declared = {name: default for name, (default, _) in self.chapter.parameters().items()}
+        self.values = {name: value for name, value in self.values.items() if name in declared}
+        notebook = self.chapter.read()
+        reason = fit_to_data(notebook, declared | self.values)
+        notebook.metadata.pop("jupytext", None)  # a copy is not paired with the source
+        notebook.metadata[MARK] = {"chapter": self.chapter.name}
+        nbformat.write(notebook, self.path)
+        return reason
+
+
+def execute(runs: list[Run], keep_going: bool = False) -> dict[Path, str]:
+    """Run prepared notebooks in place. Raise on a failure or, with `keep_going`, return them all."""
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    kernels: list[AsyncKernelManager] = []
+    stopping, failures = threading.Event(), {}
+    bar = progress_bar("Running chapters", delay=0, total=len(runs), unit="chapter")
+    with bar, tempfile.TemporaryDirectory() as sockets, ThreadPoolExecutor(cpu_count()) as pool:
+
+        def start(run: Run) -> str | None:
+            # With no folders to search, "python3" can only be this interpreter.
+            kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+            kernel.log = logging.getLogger("papermill")
+            if os.name == "posix":  # no ports for parallel kernels to race for
+                kernel.transport, kernel.ip = "ipc", f"{sockets}/{runs.index(run)}"
+            kernels.append(kernel)
+            return _execute(run, kernel, stopping, alone=len(runs) == 1)
+
+        futures = {pool.submit(start, run): run for run in runs}
+        try:
+            for future in as_completed(futures):
+                run = futures[future]
+                if problem := future.result():
+                    if not keep_going:
+                        raise InputError(f"Chapter {run.chapter.name} failed: {problem}")
+                    failures[run.path] = problem
+                bar.set_postfix_str(f"finished {run.path.stem}", refresh=False)
+                bar.update()
+        finally:
+            stopping.set()
+            pool.shutdown(wait=False, cancel_futures=True)
+            for kernel in kernels:
+                if process := getattr(kernel.provisioner, "process", None):
+                    process.kill()
+    return failures
+
+
+def _execute(
+    run: Run, kernel: AsyncKernelManager, stopping: threading.Event, alone: bool
+) -> str | None:
+    environment = os.environ | ({} if alone else {"OPENBLAS_NUM_THREADS": "1"})
+    environment[FOLDER_VARIABLE] = str(run.path.parent)
+    try:
+        run_sync(kernel.start_kernel)(env=environment, stderr=subprocess.DEVNULL)
+        if stopping.is_set():
+            return None
+        # papermill fills in {braces} in a path, unless they are doubled.
+        path = str(run.path).replace("{", "{{").replace("}", "}}")
+        papermill.execute_notebook(
+            path,
+            path,
+            run.values,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            km=kernel,
+        )
+    except papermill.PapermillExecutionError as error:
+        ours = error.ename in ("InputError", "Unsuited", "OffScale", "NoRatings")
+        return error.evalue if ours else f"{error.ename} in cell {error.exec_count}: {error.evalue}"
+    except (DeadKernelError, RuntimeError):
+        return "its kernel died, perhaps for lack of memory."
+    finally:
+        run_sync(kernel.shutdown_kernel)(now=True)
+    return None

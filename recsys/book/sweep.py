@@ -1,0 +1,65 @@
+"""Run one chapter over a grid of parameters, and gather what it records."""
+
+import itertools
+import math
+from pathlib import Path
+
+import pandas as pd
+
+from recsys.book.chapters import find_chapter
+from recsys.book.parameters import parse
+from recsys.book.publish import replacing
+from recsys.book.records import read_records
+from recsys.book.runner import Run, execute
+from recsys.console import note
+from recsys.errors import InputError
+from recsys.report.plots.sweep import save_sweep_plot
+from recsys.spreadsheet import write_csv
+
+MAX_RUNS = 1000
+
+
+def run_sweep(name: str, texts: dict[str, str], out: Path | None) -> pd.DataFrame:
+    """Return a row for each run. A failed run has an `error`, and does not stop the others."""
+    chapter = find_chapter(name)
+    declared = chapter.parameters()
+    choices = {
+        key: list(dict.fromkeys(map(str.strip, text.split(",")))) for key, text in texts.items()
+    }
+    if not choices:
+        raise InputError(f"Give values to try with -p, for any of: {', '.join(declared)}.")
+    if math.prod(map(len, choices.values())) > MAX_RUNS:
+        raise InputError(f"That grid is past the limit of {MAX_RUNS:,} runs.")
+    grid = [
+        parse(dict(zip(choices, row, strict=True)), declared)
+        for row in itertools.product(*choices.values())
+    ]
+    out = out or Path("_build", "sweeps", chapter.name)
+
+    with replacing(out) as folder:
+        runs = [
+            Run(chapter, values, folder / f"run_{n:03}.ipynb") for n, values in enumerate(grid, 1)
+        ]
+        failures = {}
+        for run in runs:
+            try:
+                problem = run.prepare()
+            except InputError as error:
+                problem = str(error)
+            if problem:
+                failures[run.path] = problem
+        failures |= execute([run for run in runs if run.path not in failures], keep_going=True)
+
+        found = [{} if run.path in failures else read_records(run.path) for run in runs]
+        results = (
+            pd.DataFrame(found).select_dtypes("number").drop(columns=list(choices), errors="ignore")
+        )
+        table = pd.concat([pd.DataFrame(grid), results], axis=1)
+        table["notebook"] = [run.path.name if run.path.exists() else None for run in runs]
+        if failures:
+            table["error"] = [failures.get(run.path) for run in runs]
+        write_csv(table, folder / "results.csv")
+        if not results.empty:
+            save_sweep_plot(pd.DataFrame(grid), results, folder / "results.png")
+    note(f"The notebooks, results.csv and results.png are in {out}.")
+    return table

@@ -1,0 +1,36 @@
+"""The `recsys` command. Each command imports what it needs when it runs, so help is quick."""
+
+import signal
+import sys
+import warnings
+
+import typer
+
+from recsys.cli import book, ratings
+from recsys.errors import InputError
+
+app = typer.Typer(
+    help="Predict movie ratings, recommend films, and rerun the book.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(book.book, book.run, book.sweep, book.notebooks),
+    *(ratings.evaluate, ratings.predict, ratings.recommend),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run the command, turning a user's mistake into one sentence."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app()
+    except (InputError, OSError) as error:
+        from recsys.console import printable
+
+        named = isinstance(error, OSError) and error.filename
+        sys.exit(printable(f"Error: {f'{error.filename}: {error.strerror}.' if named else error}"))  # type: ignore[union-attr]

@@ -1,0 +1,71 @@
+"""The commands that work on the chapters: book, run, sweep and notebooks."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from recsys.cli.options import AsJson, Pairs, pairs_option
+from recsys.errors import InputError
+
+Chapter = Annotated[str, Argument(help="A chapter's name, such as 03_erpm, or its number.")]
+Parameters = Annotated[Pairs, pairs_option("-p", "--parameter", help="Set a chapter's parameter.")]
+
+
+def book(
+    parameters: Parameters = None,
+    out: Annotated[Path, Option(help="The folder for the HTML.")] = Path("_build/html"),
+    stored: Annotated[
+        bool, Option("--stored", help="Use the stored outputs; run nothing.")
+    ] = False,
+) -> None:
+    """Run every chapter and build the HTML book."""
+    from recsys.book.build import build_book
+
+    if stored and parameters:
+        raise InputError("--stored runs nothing, so it cannot take -p.")
+    print(build_book(dict(parameters or []), out, stored))
+
+
+def run(
+    chapter: Chapter,
+    parameters: Parameters = None,
+    out: Annotated[
+        Path | None, Option(help="The notebook; in _build/notebooks by default.")
+    ] = None,
+) -> None:
+    """Run one chapter to a notebook."""
+    from recsys.book.build import run_chapter
+
+    print(run_chapter(chapter, dict(parameters or []), out))
+
+
+def sweep(
+    chapter: Chapter,
+    parameters: Annotated[
+        Pairs, pairs_option("-p", "--parameter", help="Values to try: -p alpha 0.5,1,2.")
+    ] = None,
+    out: Annotated[Path | None, Option(help="The folder; in _build/sweeps by default.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a chapter for each combination of values, and gather its results."""
+    from recsys.book.sweep import run_sweep
+    from recsys.cli.output import emit
+
+    table = run_sweep(chapter, dict(parameters or []), out)
+    emit(table, as_json, None, digits=4)
+    if "error" in table:
+        raise InputError(
+            f"{table['error'].count()} of {len(table)} runs failed; the rest are kept."
+        )
+
+
+def notebooks(
+    folder: Annotated[Path, Argument(help="Where to write them.")],
+    solutions: Annotated[bool, Option("--solutions", help="Include the solutions.")] = False,
+) -> None:
+    """Write the chapters as notebooks for students. Existing files are left alone."""
+    from recsys.book.editions import write_student_edition
+
+    for path in write_student_edition(folder, solutions):
+        print(path)

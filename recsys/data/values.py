@@ -1,0 +1,132 @@
+"""Turn the text of cells into ids, ratings and times."""
+
+import re
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+_NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?"
+_LABELLED = re.compile(
+    rf"({_NUMBER})\s*(?:(?:/|out of)\s*(\d+)(?:\s*stars?)?|stars?|★|[-–—:=(]\s*[^\W\d]\D*|\s[a-z ]+)?"
+)
+_UNRATED = re.compile(
+    r"|[-–—.?]+|#?n/?a|nan|null|none|\\n|unrated|unseen"
+    r"|(i )?(have ?n['’]?t|have not|not|never|did ?n['’]?t|did not) (seen?|watch(ed)?|rated?)( it| this)?\.?"
+)
+_LARGE = 5_000_000  # rows; past this, text ids stay categorical to save memory
+
+
+def number(text: str) -> float | None:
+    """Read `4`, `4,5`, `4½`, `4/5`, `4 stars`, `4 - Good` or `★★★★`; None for anything else."""
+    text = text.strip().casefold().replace("\N{MINUS SIGN}", "-").removeprefix("'")
+    if re.fullmatch(r"[★⭐]+\ufe0f?[☆]*½?|½", text):
+        return len(re.findall("[★⭐]", text)) + 0.5 * text.endswith("½")
+    match = _LABELLED.fullmatch(re.sub(r"(\d) ?(½| 1/2)", r"\1.5", text))
+    if not match or re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", match[1]):  # 1,234: which is it?
+        return None
+    if re.search(r"\b(half|or|to|ish|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b", text):
+        return None  # "3 and a half", or a rating that a spreadsheet took for a date
+    value = float(match[1].replace(",", "."))
+    return value if np.isfinite(value) else None
+
+
+def out_of(text: str) -> str | None:
+    """Return the 10 of `7/10`."""
+    match = _LABELLED.fullmatch(text.strip().casefold())
+    return match[2] if match else None
+
+
+def is_unrated(text: str, markers: Iterable[str] = ()) -> bool:
+    """Say whether a cell means that no rating was given."""
+    text = text.strip().casefold()
+    return bool(_UNRATED.fullmatch(text)) or any(
+        text == marker.strip().casefold()
+        or (number(marker) is not None and number(marker) == number(text))
+        for marker in markers
+    )
+
+
+def tidy(column: pd.Categorical) -> pd.Categorical:
+    """Merge values that differ only in surrounding space or in how an accent is encoded."""
+    cleaned = column.categories.astype("str").str.strip().str.normalize("NFC")
+    if cleaned.equals(column.categories):
+        return column
+    codes, labels = pd.factorize(cleaned)
+    return pd.Categorical.from_codes(codes.astype(column.codes.dtype)[column.codes], labels)
+
+
+def typed_ids(labels: pd.Index) -> pd.Index:
+    """Return ids as integers if every one would print back as it was typed, or else as text."""
+    whole = labels.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all()
+    return labels.astype("int64") if whole else labels
+
+
+def id_column(column: pd.Categorical) -> np.ndarray | pd.api.extensions.ExtensionArray:
+    """Return a column of ids in the plainest type that loses nothing."""
+    used = np.zeros(len(column.categories), bool)
+    used[column.codes] = True
+    labels = typed_ids(column.categories[used])
+    codes = column.codes if used.all() else (used.cumsum() - 1).astype(np.int32)[column.codes]
+    large = len(codes) > _LARGE
+    if labels.dtype.kind == "i":
+        narrow = large and np.abs(labels).max() < 2**31
+        return labels.to_numpy(np.int32 if narrow else np.int64)[codes]
+    return pd.Categorical.from_codes(codes, labels) if large else labels.array.take(codes)
+
+
+def whole_numbers(column: pd.Series) -> pd.Series:
+    """Return the column as integers where it holds nothing else: they take far less room."""
+    try:
+        return pd.Series(pa.array(column).cast(pa.int64()).to_numpy(), column.index)
+    except pa.ArrowInvalid:
+        return column
+
+
+def readings_of_times(column: pd.Series, dayfirst: bool | None) -> list[np.ndarray]:
+    """Return the Unix seconds that a column may mean, with NaN where a cell is unreadable.
+
+    There are two readings when nothing shows whether 01/02/2024 is in January or February.
+    """
+    if column.dtype.kind == "i":
+        return [_from_number(column.to_numpy())]
+    codes, texts = pd.factorize(column.astype("str").str.strip())
+    numbers = pd.to_numeric(
+        texts.str.replace(r"^(\d+),(\d+)$", r"\1.\2", regex=True), errors="coerce"
+    )
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    if np.isfinite(numbers).sum() * 2 > len(texts):
+        return [_from_number(numbers)[codes]]
+    # Forms write "9:00:00 AM GMT+1", where the sign is the opposite of the one dateutil assumes.
+    texts = texts.str.replace(r"\b(?:GMT|UTC)([+-]\d)", r" \1", regex=True)
+    texts = texts.str.replace(r"(\d:\d\d(?: ?[AP]M)?) (?!UTC)[A-Z]{3,4}$", r"\1", regex=True)
+    parts = texts.str.extract(r"^(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2}").astype(float)
+    day_first, month_first = (parts > 12).any()
+    orders = [dayfirst] if dayfirst is not None else [False, True]
+    if dayfirst is None and (day_first != month_first or not (parts[0] - parts[1]).abs().sum()):
+        orders = [bool(day_first)]
+    ambiguous = parts[0].notna().to_numpy()
+    readings = []
+    for order in orders:
+        seconds = np.empty(len(texts))
+        seconds[ambiguous] = _from_dates(texts[ambiguous], order)
+        seconds[~ambiguous] = _from_dates(texts[~ambiguous], False)
+        readings.append(seconds[codes])
+    return readings
+
+
+def _from_dates(texts: pd.Index, dayfirst: bool) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):
+        dates = pd.to_datetime(texts, format="mixed", dayfirst=dayfirst, utc=True, errors="coerce")
+    return ((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy()
+
+
+def _from_number(numbers: np.ndarray) -> np.ndarray:
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    if low > 30_000 and high < 60_000:  # a spreadsheet's count of days
+        return np.rint((numbers - 25_569) * 86_400)
+    while high > 1e11:  # milliseconds or finer
+        numbers, high = numbers / 1000, high / 1000
+    return numbers

@@ -25,10 +25,9 @@ def note(text: str) -> None:
 
 def progress_bar(description: str, delay: float = 1, **options: Any) -> tqdm:
     """Return a bar that appears once the work has taken `delay` seconds."""
-    interval = 0.1 if sys.stderr.isatty() else 5  # a log needs few updates
-    return tqdm(
-        desc=description, delay=delay, mininterval=interval, leave=False, disable=quiet, **options
-    )
+    if not sys.stderr.isatty():  # a log needs few updates, each on its own line
+        options |= {"mininterval": 5, "bar_format": "{desc}: {n_fmt} of {total_fmt}{postfix}\n"}
+    return tqdm(desc=description, delay=delay, leave=False, disable=quiet, **options)
 
 
 def track(steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:

@@ -26,6 +26,12 @@ class UnknownIdsWarning(UserWarning):
     """None of the users, or none of the films, was in the training data."""
 
 
+def check_switch(name: str, value: object) -> None:
+    """Refuse a setting that is not True or False."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+
+
 def check_number(
     name: str, value: object, low: float = 0, high: float = math.inf, *, whole: bool = False
 ) -> None:

@@ -137,7 +137,8 @@ class Recommender(BaseEstimator):
             known = items != UNSEEN
             if not known.all():
                 note(
-                    f"{(~known).sum():,} of these films have no ratings in the data, so say nothing."
+                    f"{(~known).sum():,} of these films have no ratings in the data, so say "
+                    "nothing."
                 )
             values = interest(ratings["rating"].to_numpy()[known], self.scale_)
             history = sparse.csr_array((values, items[known], [0, known.sum()]), history.shape)

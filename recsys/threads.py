@@ -1,8 +1,10 @@
 """Spread work that releases the GIL over the cores."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import chain, islice
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -22,10 +24,17 @@ def _cores() -> int:
 
 
 def in_threads(work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
-    """Yield `work(part)` for each part, in order."""
-    parts = list(parts)
-    if len(parts) < 2:
-        yield from map(work, parts)
+    """Yield `work(part)` for each part, in order, working only a little ahead."""
+    parts = iter(parts)
+    first = list(islice(parts, 2))
+    if len(first) < 2:
+        yield from map(work, first)
         return
     with ThreadPoolExecutor(_cores()) as pool:
-        yield from pool.map(work, parts)
+        pending: deque[Future[R]] = deque()
+        for part in chain(first, parts):
+            pending.append(pool.submit(work, part))
+            if len(pending) > 2 * _cores():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

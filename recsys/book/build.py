@@ -14,7 +14,7 @@ import nbformat
 from recsys import paths
 from recsys.book.chapters import INTRODUCTION, Chapter, all_chapters, find_chapter
 from recsys.book.editions import plain_edition, web_edition
-from recsys.book.parameters import NUMBERS, parse
+from recsys.book.parameters import NUMBERS, SWITCHES, parse
 from recsys.book.publish import replacing
 from recsys.book.runner import MARK, Run, execute
 from recsys.console import note
@@ -121,5 +121,6 @@ def parameters_page(chapters: list[Chapter]) -> str:
                 "|---|---|---|---|",
             ]
         for name, (default, meaning) in declared.items():
-            lines.append(f"| `{name}` | `{default!r}` | {NUMBERS.get(name, 'text')} | {meaning} |")
+            allowed = NUMBERS.get(name, "True or False" if name in SWITCHES else "text")
+            lines.append(f"| `{name}` | `{default!r}` | {allowed} | {meaning} |")
     return "\n".join(lines) + "\n"

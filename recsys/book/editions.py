@@ -1,7 +1,7 @@
 """Make the web page and the plain notebook of a chapter from the same cells.
 
 Sources hold no directives. Tags mark an exercise's parts: `exercise` (Markdown that starts with a
-`###` title), `starter`, `solution` and `check`. Cells tagged `remove-cell` are plumbing.
+`###` title), `starter`, `solution` and `check`. The `answer` cell sums the chapter up.
 """
 
 import copy
@@ -45,6 +45,8 @@ def _tidy(notebook: NotebookNode) -> NotebookNode:
 def web_edition(notebook: NotebookNode, name: str) -> NotebookNode:
     """Turn the tags into sphinx-exercise's directives, with solutions folded."""
     notebook, cells, label = _tidy(notebook), [], ""
+    # The answer is worked out last, but a reader should meet it right after the question.
+    notebook.cells[1:] = sorted(notebook.cells[1:], key=lambda cell: "answer" not in tags(cell))
     for is_solution, group in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
         if is_solution:
             start = new_markdown_cell(f"```{{solution-start}} {label}\n:class: dropdown\n```")
@@ -78,6 +80,8 @@ def plain_edition(notebook: NotebookNode, solutions: bool) -> NotebookNode:
             cell.source = cell.source.replace("### ", f"### Exercise {number}: ", 1)
         if cell.cell_type == "markdown":  # the reference pages do not come along
             cell.source = re.sub(r"\[([^]]+)\]\(\.\./docs/[^)]+\)", r"\1", cell.source)
+        elif {"remove-input", "remove-cell"} & set(tags(cell)):
+            cell.metadata["jupyter"] = {"source_hidden": True}
         elif "check" in tags(cell) and not solutions:
             cell.outputs, cell.execution_count = [], None
     notebook.cells = cells

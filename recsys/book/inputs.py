@@ -6,11 +6,8 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-import recsys
 from recsys.book.chapters import tags
-from recsys.errors import InputError
 
-_LEAST = {"rating": 20, "user": 3, "item": 3}
 _REASONS = {
     "needs-genres": "CRLRM needs genres, and these films have none (see `movies_file`)",
     "needs-times": "it needs the time of each rating, which these data do not have",
@@ -19,25 +16,11 @@ _REASONS = {
 }
 
 
-def require_enough(data: Any) -> None:
-    """Refuse data too small to split, draw or compare."""
-    ratings = data.ratings
-    sizes = {"rating": len(ratings), **ratings[["user", "item"]].nunique()}
-    if (
-        any(sizes[name] < least for name, least in _LEAST.items())
-        or ratings["rating"].nunique() < 2
-    ):
-        raise InputError(
-            "The chapters need at least 20 ratings, not all equal, from 3 users and of 3 films; "
-            f"{data.name} has {sizes['rating']} rating(s) of {ratings['rating'].nunique()} "
-            f"different value(s), from {sizes['user']} user(s) and of {sizes['item']} film(s)."
-        )
-
-
 @lru_cache(maxsize=1)
 def _survey(dataset: str, movies_file: str) -> tuple[set[str], int]:
-    data = recsys.load(dataset, movies=movies_file)
-    require_enough(data)
+    from recsys.report import load_data  # slow to import, and not every chapter loads data
+
+    data = load_data(dataset, movies_file)
     times = data.ratings.get("timestamp")
     has = {
         "needs-genres": data.has_genres,

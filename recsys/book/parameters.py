@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from recsys.errors import InputError, check_number
+from recsys.errors import InputError, check_number, check_switch
 
 
 class Range(NamedTuple):
@@ -36,14 +36,17 @@ NUMBERS = {
     "n_folds": Range(2, 100, whole=True),
     "list_length": Range(1, 50, whole=True),
 }
+SWITCHES = {"transposed"}
 # Any other parameter is text, kept exactly as it was typed.
 
 
 def check_values(values: dict[str, Any]) -> None:
-    """Refuse a number that is out of range."""
+    """Refuse a value that its parameter cannot take."""
     for name in values.keys() & NUMBERS:
         low, high, whole = NUMBERS[name]
         check_number(name, values[name], low, high, whole=whole)
+    for name in values.keys() & SWITCHES:
+        check_switch(name, values[name])
 
 
 def parse(texts: dict[str, str], declared: Collection[str]) -> dict[str, Any]:
@@ -53,6 +56,8 @@ def parse(texts: dict[str, str], declared: Collection[str]) -> dict[str, Any]:
         if name not in declared:
             valid = ", ".join(sorted(declared)) or "none here"
             raise InputError(f"There is no parameter '{name}'; the parameters are {valid}.")
+        if name in SWITCHES:
+            values[name] = {"true": True, "false": False}.get(text.lower(), text)
         for kind in (float, int) if name in NUMBERS else ():
             with contextlib.suppress(ValueError):
                 values[name] = kind(text)

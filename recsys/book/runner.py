@@ -48,7 +48,7 @@ class Run:
 
 
 def execute(runs: list[Run], keep_going: bool = False) -> dict[Path, str]:
-    """Run prepared notebooks in place. Raise on a failure or, with `keep_going`, return them all."""
+    """Run prepared notebooks in place. Raise on a failure or, with `keep_going`, list them."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     kernels: list[AsyncKernelManager] = []
     stopping, failures = threading.Event(), {}

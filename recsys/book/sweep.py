@@ -13,7 +13,7 @@ from recsys.book.records import read_records
 from recsys.book.runner import Run, execute
 from recsys.console import note
 from recsys.errors import InputError
-from recsys.report.plots.sweep import save_sweep_plot
+from recsys.report.plots import save_sweep_plot
 from recsys.spreadsheet import write_csv
 
 MAX_RUNS = 1000

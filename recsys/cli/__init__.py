@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from recsys.cli import book, ratings
+from recsys.cli.options import Command
 from recsys.errors import InputError
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ for command in (
     *(book.book, book.run, book.sweep, book.notebooks),
     *(ratings.evaluate, ratings.predict, ratings.recommend),
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def main() -> None:

@@ -20,13 +20,6 @@ Settings = Annotated[Pairs, pairs_option("--set", help="Set a model's parameter:
 _MODELS = "mean, baseline, erpm, crlrm, calibrated, knn, als or bayesian"
 
 
-def _scale(text: str | None) -> tuple[float, ...] | None:
-    try:
-        return tuple(map(float, text.split(","))) if text else None
-    except ValueError:
-        raise InputError(f"A scale is written as 1,5 or 0.5,5,0.5, not '{text}'.") from None
-
-
 def _reading(
     movies: Annotated[Path | None, Option(help="A table of films with their genres.")] = None,
     user_column: Annotated[str | None, Option(help="The users' column: name or number.")] = None,
@@ -42,7 +35,7 @@ def _reading(
 ) -> dict[str, Any]:
     options = {
         **{"movies": movies, "user": user_column, "item": item_column, "rating": rating_column},
-        **{"transposed": transposed or None, "unrated": unrated or None, "scale": _scale(scale)},
+        **{"transposed": transposed or None, "unrated": unrated or None, "scale": scale},
         **{"encoding": encoding, "dayfirst": dayfirst},
     }
     return {name: value for name, value in options.items() if value is not None}
@@ -188,7 +181,7 @@ def recommend(
     if mine:
         # A named data set needs no flags, so they all describe the person's file.
         shared = reading if is_named(data) else {"unrated": reading.get("unrated", ())}
-        options = shared | ({"scale": _scale(mine_scale)} if mine_scale else {})
+        options = shared | ({"scale": mine_scale} if mine_scale else {})
         reading = {} if is_named(data) else reading
         try:
             own = recsys.read_ratings(mine, one_person=True, **options)

@@ -1,13 +1,14 @@
 """Read a text file or a workbook as a grid of text, with each row's line number."""
 
 import csv
-import io
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from operator import methodcaller
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -18,14 +19,16 @@ import pyarrow.csv
 
 from recsys.console import progress_bar
 from recsys.errors import InputError, NoRatings
+from recsys.threads import in_threads
 
 MAX_TEXT_BYTES = 4 * 2**30
 MAX_WORKBOOK_BYTES = 256 * 2**20  # unpacked
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 20_000
 HEAD_ROWS = 200
-_CHUNK = 32 * 2**20
+_CHUNK = 8 * 2**20
 _UNIT = "\x1f"  # stands in for the separators that are not one character
+_SPACES = re.compile(r"(?<=\S)[ \t]+(?=\S)")
 _SEPARATORS = {"::": "::", "\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 
 File: TypeAlias = Path | zipfile.Path
@@ -77,9 +80,9 @@ def read_grid(file: File, encoding: str | None = None, separator: str | None = N
     texts = chain([first], texts)
     quoted = separator in "\t;,|"
     if not quoted:
-        pattern = "::" if separator == "::" else r"(?<=\S)[ \t]+(?=\S)"
-        texts = (re.sub(pattern, _UNIT, text) for text in texts)
-        lines, separator = [re.sub(pattern, _UNIT, line) for line in lines], _UNIT
+        colons, spaces = methodcaller("replace", "::", _UNIT), partial(_SPACES.sub, _UNIT)
+        unify = colons if separator == "::" else spaces
+        texts, lines, separator = map(unify, texts), list(map(unify, lines)), _UNIT
 
     rows = _split(lines, separator, quoted, file.name)
     head = {
@@ -169,8 +172,7 @@ def _parse(
     texts: Iterator[str], name: str, separator: str, quoted: bool, usual: int, width: int
 ) -> Iterator[pd.DataFrame]:
     done = 0
-    for text in texts:
-        table = _parse_chunk(text, name, separator, quoted, usual)
+    for table in in_threads(lambda text: _parse_chunk(text, name, separator, quoted, usual), texts):
         table.index += done + 1
         done += len(table)
         if done > MAX_ROWS:
@@ -187,11 +189,11 @@ def _parse_chunk(text: str, name: str, separator: str, quoted: bool, usual: int)
         ragged[row.number - 1] = row.text
         return "skip"
 
-    if quoted and f'{separator} "' in text:  # a space typed after the separator
+    if quoted and '"' in text and f'{separator} "' in text:  # a space typed after the separator
         text = re.sub(rf'(?m)((?:^|(?<=[{separator}])) *)("(?:[^"]|"")*")', r"\2", text)
     data, names = text.encode(), [str(n) for n in range(usual)]
     table = pa.csv.read_csv(
-        io.BytesIO(data),
+        pa.BufferReader(data),
         pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
         pa.csv.ParseOptions(
             delimiter=separator,

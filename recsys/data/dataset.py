@@ -128,8 +128,7 @@ def seconds(table: pd.DataFrame, needed_by: str) -> np.ndarray:
 
 def keep_latest(ratings: pd.DataFrame) -> pd.DataFrame:
     """Keep one rating for each user and film: the latest, or the last of those that tie."""
-    pairs = Ids.learn(ratings["user"])[1].astype(np.int64)
-    pairs <<= 32
+    pairs = np.left_shift(Ids.learn(ratings["user"])[1], 32, dtype=np.int64)
     pairs |= Ids.learn(ratings["item"])[1]
     ordered = np.sort(pairs)  # far quicker than hashing every pair
     repeats = ordered[1:][ordered[1:] == ordered[:-1]]

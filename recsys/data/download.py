@@ -1,13 +1,13 @@
 """Fetch an archive. Either the whole, checked file arrives or nothing does."""
 
+import hashlib
 import subprocess
 import sys
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-
-import pooch
 
 from recsys.console import progress_bar
 from recsys.errors import InputError
@@ -25,13 +25,16 @@ def _install(fetch: Callable[[Path], Path], target: Path, sha256: str | None) ->
         file = fetch(Path(scratch))
         if not zipfile.is_zipfile(file):
             raise DownloadFailed("what arrived is not a whole zip file")
-        if sha256 and pooch.file_hash(str(file)) != sha256:
+        if sha256 and hashlib.sha256(file.read_bytes()).hexdigest() != sha256:
             raise DownloadFailed("what arrived does not have the expected SHA-256 hash")
         return file.replace(target)
 
 
 def download(url: str, sha256: str | None, target: Path) -> Path:
     """Save the zip at `url` as `target`, checking its hash if one is given."""
+
+    with warnings.catch_warnings(action="ignore"):  # in a notebook it asks for ipywidgets
+        import pooch
 
     def fetch(scratch: Path) -> Path:
         with progress_bar(target.name, delay=0.2, total=1, unit="B", unit_scale=True) as bar:
@@ -58,7 +61,16 @@ def download_wheel(requirement: str, sha256: str, target: Path) -> Path:
     """Save a package's wheel from the index that pip is set up for, without installing it."""
 
     def fetch(scratch: Path) -> Path:
-        options = "--no-deps --only-binary :all: --retries 1 --timeout 20 --no-input".split()
+        options = [
+            "--no-deps",
+            "--only-binary",
+            ":all:",
+            "--retries",
+            "1",
+            "--timeout",
+            "20",
+            "--no-input",
+        ]
         command = [sys.executable, "-m", "pip", "download", *options, "-d", scratch, requirement]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode:

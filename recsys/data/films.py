@@ -13,10 +13,27 @@ from recsys.data.layout import Layout
 from recsys.data.table import gather
 from recsys.errors import InputError
 
-GENRES_100K = (
-    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
-    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
-).split()
+GENRES_100K = [
+    "unknown",
+    "Action",
+    "Adventure",
+    "Animation",
+    "Children's",
+    "Comedy",
+    "Crime",
+    "Documentary",
+    "Drama",
+    "Fantasy",
+    "Film-Noir",
+    "Horror",
+    "Musical",
+    "Mystery",
+    "Romance",
+    "Sci-Fi",
+    "Thriller",
+    "War",
+    "Western",
+]
 YEAR_IN_TITLE = r"\(((?:18|19|20)\d\d)(?:[-–]\d*)?\)\s*(?:\(V\))?$"
 
 

@@ -91,7 +91,7 @@ def find_pairs_layout(grid: Grid) -> Layout:
     for line, row in list(grid.head.items())[:30]:
         user, item = column_for(row, "user", "name"), column_for(row, "item", "title")
         if user is not None and item is not None:
-            time = {"time": n for n in columns_for("time", row)[:1]}
+            time = {} if (n := column_for(row, "time")) is None else {"time": n}
             return Layout("pairs", line, row, {"user": user, "item": item} | time)
     (line, first), *below = [(n, row) for n, row in grid.head.items() if _filled(row) > 1] or [
         (1, [])

@@ -18,7 +18,9 @@ def is_named(source: PathLike) -> bool:
 
 def load(source: PathLike, **options: Any) -> Dataset:
     """Load `"toy"`, a MovieLens edition, or a path. `options` are those of `read_ratings`."""
-    options = {name: value for name, value in options.items() if value not in (None, "")}
+    options = {name: value for name, value in options.items() if value is not None and value != ""}
+    if options.get("transposed") is False:
+        del options["transposed"]
     if is_named(source) and not options:
         return load_toy() if source == "toy" else load_movielens(source)
     if is_named(source):

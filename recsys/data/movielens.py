@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import pooch
+from platformdirs import user_cache_dir
 
 from recsys.console import note
 from recsys.data.cells import MAX_TEXT_BYTES, open_zip
@@ -37,7 +37,7 @@ def edition(name: PathLike) -> str | None:
 
 def data_folder() -> Path:
     """Return `RECSYS_DATA`, or else the user's cache folder."""
-    return Path(os.environ.get("RECSYS_DATA") or pooch.os_cache("recsys")).expanduser().absolute()
+    return Path(os.environ.get("RECSYS_DATA") or user_cache_dir("recsys")).expanduser().absolute()
 
 
 def load_movielens(name: PathLike = "100k") -> Dataset:

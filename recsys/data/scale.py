@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from recsys.errors import InputError, OffScale, Unsuited
+from recsys.threads import blocks, in_threads
 
 MAX_VALUES = 101  # a finer scale counts as continuous
 MAX_MAGNITUDE = 1_000_000
@@ -47,7 +48,8 @@ class Scale:
     @classmethod
     def learn(cls, ratings: np.ndarray, given: "ScaleLike" = None) -> "Scale":
         """Return the scale of `ratings`, or check them against the `given` one."""
-        values = pd.unique(np.asarray(ratings)).astype(float)
+        parts = np.array_split(ratings, 1 + len(ratings) // 1_000_000)
+        values = pd.unique(np.concatenate(list(in_threads(pd.unique, parts)))).astype(float)
         scale = given if isinstance(given, Scale) else cls._complete(values, given)
         fits = (values >= scale.low) & (values <= scale.high)
         if scale.step is not None:
@@ -59,15 +61,15 @@ class Scale:
         return scale
 
     @classmethod
-    def _complete(cls, values: np.ndarray, given: Sequence[float] | None) -> "Scale":
+    def _complete(cls, values: np.ndarray, given: Sequence[float] | str | None) -> "Scale":
+        numbers: Any = (values.min(), values.max()) if given is None else given
         try:
-            low, high, *rest = map(float, (values.min(), values.max()) if given is None else given)
+            low, high, *rest = map(float, numbers.split(",") if isinstance(given, str) else numbers)
+            (step,) = rest or [None]
         except (TypeError, ValueError):
-            rest = [0, 0]
-        if len(rest) > 1 or isinstance(given, str):
-            raise InputError(f"scale must be (low, high) or (low, high, step), not {given!r}.")
-        if rest:
-            return cls(low, high, rest[0])
+            raise InputError(f"A scale is low,high or low,high,step, not {given!r}.") from None
+        if step is not None:
+            return cls(low, high, step)
         continuous = cls(low, high)
         marks = np.append(values, [low, high])
         for step in _STEPS:
@@ -96,14 +98,19 @@ class Scale:
         """Return the place in `values` of each rating on the scale."""
         lowest = self.values[0]
         assert self.step is not None
-        places = np.subtract(ratings, lowest - self.step / 2, dtype=float)
-        places /= self.step
-        return places.astype(np.int8)
+        ratings, places = np.asarray(ratings), np.empty(len(ratings), np.int8)
+        for part in blocks(len(places), 65_536):  # small steps stay in cache
+            places[part] = (ratings[part] - (lowest - self.step / 2)) / self.step
+        return places
 
 
-ScaleLike: TypeAlias = Scale | Sequence[float] | None
+ScaleLike: TypeAlias = Scale | Sequence[float] | str | None
 
 
 def median(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return, for each row of probabilities, the lowest value that has half at or below it."""
-    return values[(probabilities.cumsum(axis=1) >= 0.5 - 1e-9).argmax(axis=1)]
+    below, places = np.zeros(len(probabilities)), np.zeros(len(probabilities), np.int8)
+    for column in probabilities.T[:-1]:
+        below += column
+        places += below < 0.5 - 1e-9
+    return values[places]

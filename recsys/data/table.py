@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import union_categoricals
 
 from recsys.data import values
@@ -37,34 +38,29 @@ def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
         columns = {role: chunk[n] for role, n in layout.roles.items()}
         if layout.across:
             columns = _melt(chunk, columns, layout, grid.name)
-        lines.append(next(iter(columns.values())).index.to_numpy(np.int32))
+        if chunk.empty:
+            continue
+        lines.append(next(iter(columns.values())).index)
         for role, column in columns.items():
-            compact = values.whole_numbers(column) if role == "time" else _categorical(column)
-            parts.setdefault(role, []).append(compact)
+            parts.setdefault(role, []).append(values.compact(column))
     if above := sum(
         line < layout.header_line + layout.kind.endswith("no header") for line in grid.head
     ):
         notes.append(f"Skipped {above:,} line(s) above the table.")
     if skipped:
         notes.append(f"Skipped {skipped:,} comment(s) or repeated header(s).")
-    index = pd.Index(np.concatenate(lines))
-    if not len(index):
+    if not sum(map(len, lines)):
         raise NoRatings(f"{grid.name} has no rows below its header.")
-    joined = {role: _join(parts.pop(role)) for role in list(parts)}
-    return pd.DataFrame(joined, index, copy=False)
+    joined = {role: _join(parts.pop(role), role == "time") for role in list(parts)}
+    pa.default_memory_pool().release_unused()  # the chunks are gone, but Arrow would keep their room
+    return pd.DataFrame(joined, lines[0].append(lines[1:]), copy=False)
 
 
-def _categorical(column: pd.Series) -> pd.Categorical:
-    codes, labels = pd.factorize(column)
-    return pd.Categorical.from_codes(codes, labels.astype("str"), validate=False)
-
-
-def _join(parts: list) -> pd.Categorical | np.ndarray:
-    if isinstance(parts[0], pd.Categorical):
-        return values.tidy(union_categoricals(parts))
-    if any(part.dtype.kind != "i" for part in parts):
-        return pd.concat([part.astype("str") for part in parts]).array
-    return np.concatenate(parts)
+def _join(parts: list, keep_numbers: bool) -> pd.Categorical | np.ndarray:
+    if any(isinstance(part, pd.Categorical) for part in parts):
+        return values.tidy(union_categoricals(list(map(values.categorical, parts))))
+    numbers = np.concatenate(parts)
+    return numbers if keep_numbers else values.categorical(numbers)
 
 
 def _refuse_overflow(name: str, chunk: pd.DataFrame, last: int) -> None:
@@ -72,7 +68,8 @@ def _refuse_overflow(name: str, chunk: pd.DataFrame, last: int) -> None:
         extra = chunk[n][(chunk[n].str.strip() != "") & ~chunk[0].str.startswith("#")]
         if len(extra):
             raise InputError(
-                f"{name}, line {extra.index[0]}: '{extra.iloc[0][:60]}' lies beyond the last column. "
+                f"{name}, line {extra.index[0]}: '{extra.iloc[0][:60]}' lies beyond the last "
+                "column. "
                 "Put quotes around a title or decimal that holds the separator, or name the column."
             )
 
@@ -98,6 +95,8 @@ def _melt(chunk: pd.DataFrame, columns: dict[str, pd.Series], layout: Layout, na
 
 def where(column: pd.Series, chosen: Sequence[bool] | np.ndarray) -> np.ndarray:
     """Mark the rows of a categorical column whose value is among the `chosen` categories."""
+    if not np.any(chosen):
+        return np.zeros(len(column), bool)
     return np.asarray(chosen, dtype=bool)[column.array.codes]
 
 
@@ -133,7 +132,7 @@ def read_numbers(
         )
     if len(tops := {values.out_of(text) for text in texts} - {None}) > 1:
         raise InputError(f"{name} mixes ratings out of {' and '.join(sorted(map(str, tops)))}.")
-    table = table.assign(rating=numbers[column.array.codes])
+    table = table.assign(rating=pd.Series(numbers[column.array.codes], table.index, copy=False))
     if (dropped := where(column, missing)).any():
         marks = ", ".join(f"'{text}'" if text else "blank" for text in column[dropped].unique()[:8])
         notes.append(f"Skipped {dropped.sum():,} unrated ({marks}).")

@@ -1,15 +1,14 @@
 """The small tables that come with the book."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from recsys.data.dataset import Dataset
 from recsys.data.scale import Scale
 from recsys.paths import SOURCES
 
-TOY_FILE: Path = SOURCES / "data" / "toy_ratings.csv"
-SURVEY_FILE: Path = SOURCES / "data" / "made_up_class_survey.csv"
+TOY_FILE = SOURCES / "data" / "toy_ratings.csv"
+SURVEY_FILE = str(SOURCES / "data" / "made_up_class_survey.csv")
+SURVEY_FILMS = str(SOURCES / "data" / "made_up_class_films.csv")
 
 
 def load_toy() -> Dataset:

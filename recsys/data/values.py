@@ -7,14 +7,17 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from recsys.data.ids import Ids
 
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?"
-_LABELLED = re.compile(
-    rf"({_NUMBER})\s*(?:(?:/|out of)\s*(\d+)(?:\s*stars?)?|stars?|★|[-–—:=(]\s*[^\W\d]\D*|\s[a-z ]+)?"
-)
+_OUT_OF = r"(?:/|out of)\s*(\d+)(?:\s*stars?)?"
+_LABELLED = re.compile(rf"({_NUMBER})\s*(?:{_OUT_OF}|stars?|★|[-–—:=(]\s*[^\W\d]\D*|\s[a-z ]+)?")
+_NOT = r"(i )?(have ?n['’]?t|have not|not|never|did ?n['’]?t|did not)"
 _UNRATED = re.compile(
     r"|[-–—.?]+|#?n/?a|nan|null|none|\\n|unrated|unseen"
-    r"|(i )?(have ?n['’]?t|have not|not|never|did ?n['’]?t|did not) (seen?|watch(ed)?|rated?)( it| this)?\.?"
+    rf"|{_NOT} (seen?|watch(ed)?|rated?)( it| this)?\.?"
 )
 _LARGE = 5_000_000  # rows; past this, text ids stay categorical to save memory
 
@@ -77,12 +80,23 @@ def id_column(column: pd.Categorical) -> np.ndarray | pd.api.extensions.Extensio
     return pd.Categorical.from_codes(codes, labels) if large else labels.array.take(codes)
 
 
-def whole_numbers(column: pd.Series) -> pd.Series:
-    """Return the column as integers where it holds nothing else: they take far less room."""
-    try:
-        return pd.Series(pa.array(column).cast(pa.int64()).to_numpy(), column.index)
-    except pa.ArrowInvalid:
+def compact(column: pd.Series) -> pd.Categorical | np.ndarray:
+    """Shrink a column of text: to integers if they would print back the same, or to categories."""
+    text = pa.array(column)
+    if len(text) and pc.all(pc.ascii_is_decimal(text)).as_py():
+        lengths = pc.binary_length(text)
+        padded = pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))).as_py()
+        if not padded and (longest := pc.max(lengths).as_py()) <= 18:
+            return text.cast(pa.int32() if longest < 10 else pa.int64()).to_numpy()
+    return categorical(column)
+
+
+def categorical(column: pd.Series | np.ndarray | pd.Categorical) -> pd.Categorical:
+    """Return the column as categories of text."""
+    if isinstance(column, pd.Categorical):
         return column
+    ids, codes = Ids.learn(column)
+    return pd.Categorical.from_codes(codes, ids.labels.astype("str"), validate=False)
 
 
 def readings_of_times(column: pd.Series, dayfirst: bool | None) -> list[np.ndarray]:

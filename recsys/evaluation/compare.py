@@ -15,7 +15,7 @@ from recsys.evaluation.paired import paired_interval, run_folds
 from recsys.evaluation.splits import Data, Split, make_folds
 from recsys.threads import blocks
 
-_RATINGS_AT_ONCE = 1_000_000
+_RATINGS_AT_ONCE = 327_680
 
 
 class Errors(NamedTuple):
@@ -75,16 +75,20 @@ def _errors(
     seconds = 0.0
     for rows in blocks(len(test), _RATINGS_AT_ONCE):
         pairs, actual = test.iloc[rows].drop(columns="rating"), test["rating"].to_numpy()[rows]
-        start = time.perf_counter()
-        errors = model.predict(pairs) - actual
-        seconds += time.perf_counter() - start
-        codes = users.find(pairs["user"])
-        unseen = ~known[codes] | (seen.find(pairs["item"]) == UNSEEN)
-        found = {"ratings": None, "rmse": errors**2, "mae": np.abs(errors), "unseen": unseen}
+        start, found = time.perf_counter(), {"ratings": np.ones(len(actual))}
         if has_steps and hasattr(model, "predict_proba"):
             chances = model.predict_proba(pairs)
+            own_mean = hasattr(model, "predict_median")  # as our models do; it saves a second pass
+            errors = (chances @ model.classes_ if own_mean else model.predict(pairs)) - actual
+            seconds += time.perf_counter() - start
             found["median_mae"] = np.abs(median(chances, model.classes_) - actual)
             found["log_loss"] = surprises(actual, chances, model.classes_)
+        else:
+            errors = model.predict(pairs) - actual
+            seconds += time.perf_counter() - start
+        codes = users.find(pairs["user"])
+        unseen = ~known[codes] | (seen.find(pairs["item"]) == UNSEEN)
+        found |= {"rmse": errors**2, "mae": np.abs(errors), "unseen": unseen}
         for name, values in found.items():
             totals[name] = totals.get(name, 0) + np.bincount(codes, values, len(users))
     return Errors(pd.DataFrame(totals), known, seconds)

@@ -11,7 +11,6 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from recsys.console import note, track
-from recsys.data.ids import Ids
 from recsys.errors import InputError, UnknownIdsWarning, Unsuited
 from recsys.evaluation.splits import Folds
 

@@ -101,7 +101,8 @@ def make_folds(
         elif len(ratings) < n_folds:
             raise InputError(f"{len(ratings)} rating(s) are too few for {n_folds} folds.")
         else:
-            fold_of = np.resize(np.arange(n_folds, dtype=np.int16), len(ratings))
+            fold_of = np.tile(np.arange(n_folds, dtype=np.int16), len(ratings) // n_folds + 1)
+            fold_of = fold_of[: len(ratings)]
             rng.shuffle(fold_of)
             name = f"{n_folds} shuffled folds"
         if split in ("canonical", "kfold"):

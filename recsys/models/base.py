@@ -1,6 +1,7 @@
 """What all models share: ids, the scale, unseen users and films, and clipping."""
 
 import copy
+import inspect
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from recsys.data.dataset import finite_ratings, require_columns
 from recsys.data.ids import UNSEEN, Ids
 from recsys.data.scale import Scale, ScaleLike, median
-from recsys.errors import InputError, UnknownIdsWarning
+from recsys.errors import InputError, UnknownIdsWarning, check_switch
 from recsys.threads import blocks, in_threads
 
-_PAIRS_AT_ONCE = 32_768
+_PAIRS_AT_ONCE = 20_480
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,8 @@ class RatingModel(RegressorMixin, BaseEstimator):
         table, ratings = training_data(X, y)
         self.scale_ = Scale.learn(ratings, self.scale)
         self.mean_ = float(ratings.mean())
-        self.users_, users = Ids.learn(table["user"])
-        self.items_, items = Ids.learn(table["item"])
+        sides = in_threads(Ids.learn, [table["user"], table["item"]])
+        (self.users_, users), (self.items_, items) = sides
         self._fit(Pairs(users, items, table), ratings)
         return self
 
@@ -90,7 +91,10 @@ class RatingModel(RegressorMixin, BaseEstimator):
         return Pairs(users, items, X.drop(columns="rating", errors="ignore"))
 
     def _check_settings(self) -> None:
-        """Raise `InputError` for a bad parameter."""
+        """Raise `InputError` for a bad parameter. Subclasses add the checks of their numbers."""
+        for name, parameter in inspect.signature(type(self)).parameters.items():
+            if isinstance(parameter.default, bool):
+                check_switch(name, getattr(self, name))
 
     def _fit(self, pairs: Pairs, ratings: np.ndarray) -> None:
         raise NotImplementedError

@@ -7,6 +7,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from recsys.data.scale import ScaleLike
 from recsys.errors import check_number
 from recsys.models.base import Pairs, RatingModel, padded
+from recsys.threads import blocks, in_threads
 
 
 class GlobalMean(RatingModel):
@@ -47,20 +48,30 @@ class BiasBaseline(RatingModel):
         check_number("damping", self.damping)
 
     def _fit(self, pairs: Pairs, ratings: np.ndarray) -> None:
-        user_biases, item_biases = fit_biases(pairs, ratings - self.mean_, self.damping)
+        user_biases, item_biases = fit_biases(pairs, ratings, self.mean_, self.damping)
         self.user_biases_, self.item_biases_ = padded(user_biases), padded(item_biases)
 
     def _predict(self, pairs: Pairs) -> np.ndarray:
         return self.mean_ + self.user_biases_[pairs.users] + self.item_biases_[pairs.items]
 
 
-def fit_biases(pairs: Pairs, centred: np.ndarray, damping: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the user and film biases of ratings from which the mean has been taken."""
+def fit_biases(
+    pairs: Pairs, ratings: np.ndarray, mean: float, damping: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the user and film biases."""
+
+    def add_up(codes: np.ndarray) -> np.ndarray:
+        totals = np.zeros((2, codes.max() + 1))
+        for part in blocks(len(codes), 1_000_000):
+            some, size = codes[part].astype(np.intp), totals.shape[1]
+            totals += np.bincount(some, ratings[part] - mean, size), np.bincount(some, None, size)
+        return totals
+
     sides = pairs.users, pairs.items
-    user_sums, item_sums = (np.bincount(codes, centred) for codes in sides)
-    sums = np.concatenate([user_sums, item_sums])
-    weights = np.concatenate([np.bincount(codes) for codes in sides]) + float(damping)
-    n_users = len(user_sums)
+    of_users, of_items = in_threads(add_up, sides)
+    sums, counts = np.hstack([of_users, of_items])
+    weights = counts + damping
+    n_users = of_users.shape[1]
     biases = sums / weights
     if damping > 0:
         rated = sparse.coo_array((np.ones(len(pairs)), sides))

@@ -70,6 +70,7 @@ class BayesianMF(DistributionModel, FoldInModel):
         self.scale = scale
 
     def _check_settings(self) -> None:
+        super()._check_settings()
         check_number("n_factors", self.n_factors, high=MAX_FACTORS, whole=True)
         check_number("n_sweeps", self.n_sweeps, low=6, whole=True)
         check_number("n_patterns", self.n_patterns, high=1000, whole=True)

@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from recsys.data.scale import ScaleLike
+from recsys.errors import check_number
 from recsys.models.base import DistributionModel, Pairs, padded
 from recsys.models.counts import smooth
 from recsys.models.crlrm import CRLRM
 from recsys.models.genres import genre_totals
-from recsys.errors import check_number
 
 SOURCES = ["film", "user", "user in genres"]
 _MOST_CELLS = 1_000_000  # ratings times values; a few dozen coefficients need no more
@@ -51,6 +51,7 @@ class CalibratedCRLRM(DistributionModel):
         self.scale = scale
 
     def _check_settings(self) -> None:
+        super()._check_settings()
         check_number("smoothing", self.smoothing, low=0.001)
 
     def _fit(self, pairs: Pairs, ratings: np.ndarray) -> None:

@@ -8,16 +8,18 @@ import pandas as pd
 from recsys.data.scale import Scale
 from recsys.errors import check_number
 from recsys.models.base import DistributionModel, Pairs, padded, training_data
+from recsys.threads import blocks
 
 
 def tally(codes: np.ndarray, positions: np.ndarray, rows: int, values: int) -> np.ndarray:
     """Count the ratings of each value (columns) for each code (rows)."""
-    cells = np.multiply(codes, values, dtype=np.int64)
-    cells += positions
-    return np.bincount(cells, minlength=rows * values).reshape(rows, values)
+    counts = np.zeros(rows * values, np.int64)
+    for part in blocks(len(codes), 262_144):
+        np.add.at(counts, codes[part] * np.int64(values) + positions[part], 1)
+    return counts.reshape(rows, values)
 
 
-def smooth(counts: np.ndarray, broader: np.ndarray, smoothing: float) -> np.ndarray:
+def smooth(counts: np.ndarray, broader: np.ndarray | float, smoothing: float) -> np.ndarray:
     """Turn rows of counts into probabilities, after adding `smoothing` imaginary ratings.
 
     Those are spread like `broader`, which an empty row returns even with no smoothing.
@@ -63,6 +65,7 @@ class CountModel(DistributionModel):
         return self
 
     def _check_settings(self) -> None:
+        super()._check_settings()
         check_number("smoothing", self.smoothing)
 
     def _fit(self, pairs: Pairs, ratings: np.ndarray) -> None:

@@ -76,10 +76,13 @@ class CRLRM(CountModel):
     def _count(self, pairs: Pairs, positions: np.ndarray) -> dict[str, np.ndarray]:
         self.genres_, self.flags_ = aligned_genres(self.movies, self.items_)
         n_users, values = len(self.users_), len(self.classes_)
-        rows = pairs.users * np.int32(values) + positions
-        counts = genre_totals(rows, pairs.items, self.flags_.astype(np.int32), n_users * values)
-        by_genre = np.ascontiguousarray(counts.reshape(n_users, values, -1).transpose(0, 2, 1))
-        return super()._count(pairs, positions) | {"user_genre": by_genre}
+        counts = super()._count(pairs, positions)
+        narrow = np.min_scalar_type(counts["user"].max())  # keeps more of the table in cache
+        rows = pairs.users * np.int32(values)
+        rows += positions
+        totals = genre_totals(rows, pairs.items, self.flags_.astype(narrow), n_users * values)
+        by_genre = totals.reshape(n_users, values, -1).transpose(0, 2, 1)
+        return counts | {"user_genre": by_genre.astype(np.int32, order="C")}
 
     def _derive(self) -> None:
         super()._derive()

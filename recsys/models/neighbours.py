@@ -28,7 +28,7 @@ def baseline_residuals(
     pairs: Pairs, centred: np.ndarray, damping: float = DAMPING
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the damped user and film biases, and what they leave of each rating."""
-    user_biases, item_biases = fit_biases(pairs, centred, damping)
+    user_biases, item_biases = fit_biases(pairs, centred, 0, damping)
     return user_biases, item_biases, centred - user_biases[pairs.users] - item_biases[pairs.items]
 
 

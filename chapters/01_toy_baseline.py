@@ -1,0 +1,317 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A baseline on ten users
+#
+# Some people rate generously, and some films please everybody. Can those two facts predict a rating
+# better than the plain average does?
+#
+# Sie Siong Wong asked this of a small table in a [write-up in R](../docs/bibliography.md), and
+# concluded that they cannot. We follow the write-up step by step, then look again at one line of
+# it. A table this small is the right place to start, because every number can be checked by hand.
+
+# %% tags=["parameters"]
+seed = 123  # the seed of R's random split
+n_held_out = 11  # cells hidden from the model, of 80
+n_splits = 10_000  # random splits in the closing experiment
+
+# %%
+import numpy as np
+import pandas as pd
+
+import recsys
+from recsys.replication import published
+from recsys.replication.r_random import r_sample
+from recsys.replication.write_up import gains_over_splits, scramble
+from recsys.report import begin, check_answer, plots, record, say, versus
+
+# %% tags=["remove-cell"]
+begin(globals())
+as_published = (seed, n_held_out) == (published.WRITE_UP_SEED, published.WRITE_UP_HELD_OUT)
+
+# %% [markdown]
+# ## The table
+#
+# Ten users rated eight films from 1 to 5. The author drew the ratings at random in a spreadsheet, a
+# detail that will matter at the end. `NaN` marks a film that the user did not rate.
+
+# %%
+toy = recsys.load_toy().ratings
+table = toy.pivot(index="user", columns="item", values="rating")
+table = table.loc[[f"U{number}" for number in range(1, 11)]]
+table
+
+# %% [markdown]
+# This *wide* form is easy to read. The *long* form has one row for each cell, and is how real
+# ratings are stored. Throughout the book, a film is an `item` in the code.
+
+# %%
+long = table.reset_index().melt("user", value_name="rating")
+long.head()
+
+# %% [markdown]
+# ## Hiding some ratings
+#
+# A model should be judged on ratings that it has not seen. So we hide some cells as the *test set*,
+# and learn from the rest, the *training set*.
+#
+# The write-up chooses the cells with R's `set.seed` and `sample`, counting down the columns from 1.
+# That is the order of our long table. `r_sample` repeats R's generator exactly, so any seed gives
+# the cells that R would give.
+
+# %%
+cells = r_sample(table.size, n_held_out, seed)
+hidden = np.isin(long.index + 1, cells).reshape(table.shape, order="F")
+train, test = table.mask(hidden), table.where(hidden)
+cells
+
+# %% tags=["remove-input"]
+n_train, n_test = train.count().sum(), test.count().sum()
+say(
+    f"Of these {n_held_out} cells, {n_test} hold a rating. That leaves {n_train} ratings for "
+    "training."
+)
+
+# %% [markdown]
+# ## The raw average and its error
+#
+# The simplest model predicts the same number for everybody: $\mu$, the mean of the training
+# ratings. To score it we need one number for the size of its mistakes. If $r_{um}$ is user $u$'s
+# rating of film $m$, and $\hat r_{um}$ is the prediction, the *root mean squared error* over $n$
+# ratings is
+#
+# $$
+# \text{RMSE} = \sqrt{\frac{1}{n} \sum (r_{um} - \hat r_{um})^2}.
+# $$
+#
+# It is measured in stars, and lower is better. Squaring makes one large miss cost more than several
+# small ones.
+
+
+# %%
+def rmse(actual, predicted):
+    return np.sqrt(np.nanmean((actual - predicted) ** 2))
+
+
+average = np.nanmean(train)
+errors = pd.DataFrame(columns=["training", "test"], dtype=float)
+errors.loc["raw average"] = rmse(train, average), rmse(test, average)
+errors
+
+# %% tags=["remove-input"]
+say(
+    f"Always guessing {average:.2f} gives a test RMSE of {errors.iloc[0, 1]:.2f} stars. That is "
+    "the figure to beat."
+)
+
+# %% [markdown]
+# ## A bias for each user and film
+#
+# A user's *bias* $b_u$ is how far their mean rating lies above $\mu$. A film's bias $b_m$ is the
+# same thing for a film. Both come from the training set alone, and a user or film with no training
+# rating gets 0.
+
+# %%
+user_biases = (train.mean(axis="columns") - average).fillna(0)
+film_biases = (train.mean(axis="index") - average).fillna(0)
+user_biases.round(2).to_frame("bias").T
+
+# %%
+film_biases.round(2).to_frame("bias").T
+
+# %% [markdown]
+# The *baseline* adds the three parts:
+#
+# $$
+# \hat r_{um} = \mu + b_u + b_m.
+# $$
+
+# %%
+sums = average + np.add.outer(user_biases.to_numpy(), film_biases.to_numpy())
+baseline = pd.DataFrame(sums, table.index, table.columns)
+
+# %% [markdown]
+# ## The write-up's result
+#
+# The write-up lists these 80 sums with R's `expand.grid`, caps them at 5, and pours the list into a
+# matrix with `byrow = TRUE`. Our `scramble` makes the same two moves. The next section explains its
+# name.
+
+# %%
+printed = scramble(baseline.clip(upper=5)).round(2)
+printed
+
+# %% [markdown]
+# Its measure of success is the *improvement*: the share by which the baseline's RMSE is lower than
+# the average's. Here is each figure that it prints, beside ours.
+
+# %% tags=["remove-input"]
+errors.loc["baseline as printed"] = rmse(train, printed), rmse(test, printed)
+printed_gain = 1 - errors.iloc[1] / errors.iloc[0]
+ours = [f"{value:.6f}" for value in (average, *errors.iloc[0], *errors.iloc[1])]
+ours += [f"{gain:.2%}" for gain in printed_gain]
+figures = pd.DataFrame({"published": published.WRITE_UP}).assign(ours=ours)
+figures
+
+# %% tags=["remove-input"]
+if as_published:
+    assert figures["published"].equals(figures["ours"])
+    assert user_biases.round(8).tolist() == published.WRITE_UP_USER_BIASES
+    assert film_biases.round(8).tolist() == published.WRITE_UP_FILM_BIASES
+    assert (printed.to_numpy() == published.WRITE_UP_PREDICTIONS).all()
+    say("Every figure matches to its last digit, and so do the 18 biases and the 80 predictions.")
+else:
+    say("This run does not use the write-up's split, so its figures need not match.")
+
+# %% [markdown]
+# The write-up reads its negative improvements as showing that the raw average is the better model.
+# But a model that does worse on its own *training* data, with 18 more numbers to fit them, should
+# make us suspicious.
+#
+# ## One line in the wrong direction
+#
+# `expand.grid` lists the pairs *down the columns*: every user for the first film, then every user
+# for the second. `byrow = TRUE` fills the matrix *along the rows*. The sums are right, but they
+# land in other people's cells. It is an easy slip, and nothing in R warns of it.
+
+# %% tags=["remove-input"]
+owners = pd.DataFrame(np.indices(table.shape)[0] + 1, table.index, table.columns)
+numbered = pd.DataFrame(np.arange(table.size).reshape(table.shape))
+misplaced = (scramble(numbered) != numbered).sum().sum()
+plots.heatmaps(
+    {"Where they belong": owners, "Where they landed": scramble(owners)},
+    "whose prediction it is",
+    f"Each cell shows the user for whom its prediction was made. On the right, {misplaced} of the "
+    f"{table.size} predictions sit in the cell of another user or film.",
+    digits=0,
+)
+
+# %% [markdown]
+# ## The corrected result
+#
+# We leave the sums where they belong, and hold them within the scale of 1 to 5.
+
+# %%
+corrected = baseline.clip(1, 5)
+errors.loc["baseline corrected"] = rmse(train, corrected), rmse(test, corrected)
+errors
+
+# %% tags=["remove-input"]
+gain = 1 - errors.iloc[2] / errors.iloc[0]
+say(
+    f"The improvement is now {gain['training']:+.2%} on the training set and {gain['test']:+.2%} "
+    "on the test set."
+)
+
+# %% [markdown]
+# The library's `BiasBaseline` is this model. Like every model in the book, it learns from a long
+# table with `fit`, and gives one prediction for each row with `predict`.
+
+# %%
+training_rows = long[~np.isin(long.index + 1, cells)].dropna()
+model = recsys.BiasBaseline(scale=(1, 5)).fit(training_rows)
+assert np.allclose(model.predict(long), corrected.to_numpy().ravel(order="F"))
+
+# %% [markdown]
+# ## Was it the split?
+#
+# A handful of test ratings is thin evidence. Would another choice of hidden cells tell the same
+# story? We can repeat the corrected experiment on many random splits.
+
+# %%
+gains = gains_over_splits(table, n_held_out, n_splits, seed)
+share_won = (gains > 0).mean()
+
+# %% tags=["remove-input"]
+plots.histograms(
+    {"improvement on the test set (%)": 100 * gains},
+    "splits",
+    f"The baseline beats the average in {share_won:.0%} of {len(gains):,} splits. Our split does "
+    f"better than {(gains < gain['test']).mean():.0%} of them.",
+    marks={"no improvement": 0, "our split": 100 * gain["test"]},
+)
+
+# %% [markdown]
+# Remember where the ratings came from. Random numbers hold no generous users and no good films, so
+# the biases describe only the noise in the training set. Learning noise helps on the training set
+# and tends to hurt on the test set. This is called *overfitting*. To see the baseline earn its keep
+# we need real people, whom the [next chapter](02_movielens.ipynb) brings in.
+#
+# ## What we learnt
+
+# %% tags=["answer", "remove-input"]
+say(
+    "**The answer.** With the write-up's reshape, the baseline's test RMSE is "
+    f"{errors.iloc[1, 1]:.2f}, {versus(errors.iloc[1, 1], errors.iloc[0, 1])} the average's "
+    f"{errors.iloc[0, 1]:.2f}.",
+    f"With each prediction in its own cell it is {errors.iloc[2, 1]:.2f}.",
+    f"Over many splits the baseline wins {share_won:.0%} of the time: these ratings were drawn at "
+    "random, and hold no bias to learn.",
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(
+    as_published=as_published,
+    printed_gain=printed_gain["test"],
+    corrected_gain=gain["test"],
+    share_won=share_won,
+)
+
+# %% [markdown]
+# - Judge a model on ratings that it has not seen.
+# - When a richer model fits its training data worse, look for a fault before an explanation.
+# - One small split is an anecdote. Repeat it.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### One prediction by hand
+# A table has a mean of 3.2. Ann's ratings average 4.0, and the film *Heat* averages 2.5. What does
+# the baseline predict for Ann and *Heat*?
+
+# %% [markdown] tags=["solution"]
+# Ann's bias is $4.0 - 3.2 = 0.8$ and the film's is $2.5 - 3.2 = -0.7$. The prediction is
+# $3.2 + 0.8 - 0.7 = 3.3$.
+
+# %% [markdown] tags=["exercise"]
+# ### Half a baseline
+# Predict with the film biases alone, $\mu + b_m$. What is the test RMSE?
+
+# %% tags=["starter"]
+film_only = ...
+
+# %% tags=["solution"]
+film_only = rmse(test, average + film_biases)
+round(float(film_only), 4)
+
+# %% tags=["check"]
+check_answer(film_only, rmse(test, train.mean().fillna(average)))
+
+# %% [markdown] tags=["exercise"]
+# ### Give it something to learn
+# Add two stars to every rating by the first five users, so that there is a real bias. In what share
+# of 1,000 splits does the baseline now beat the average? Use `gains_over_splits` with this
+# chapter's `n_held_out` and `seed`.
+
+# %% tags=["starter"]
+share_with_bias = ...
+
+# %% tags=["solution"]
+biased = table.copy()
+biased.iloc[:5] += 2
+share_with_bias = (gains_over_splits(biased, n_held_out, 1000, seed) > 0).mean()
+say(f"It wins {share_with_bias:.0%} of the splits, against {share_won:.0%} before.")
+
+# %% tags=["check"]
+shifted = table.add(np.repeat([2, 0], 5), axis="index")
+check_answer(share_with_bias, np.mean(gains_over_splits(shifted, n_held_out, 1000, seed) > 0))

@@ -1,0 +1,319 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # ERPM: multiplying two opinions
+#
+# The baseline boils each user and film down to one number. Do we predict better if we keep the
+# whole spread of their ratings?
+#
+# That is the idea of ERPM, "easy recommendation based on a probability model", which the paper sets
+# out to beat. It is due to Chen, Huang and Min. We could not obtain their article, so we know ERPM
+# only from the paper's short account of it. Our copy of the paper has also lost its figures and
+# most of its equations. We therefore mark each step as **the paper's** or **our reading**.
+
+# %% tags=["parameters", "needs-steps"]
+dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
+movies_file = ""  # a table of films and genres, if the ratings come without one
+alpha = 1.0  # the exponent on the film's distribution
+beta = 1.0  # the exponent on the user's distribution
+smoothing = 1.0  # imaginary ratings added to each user and film
+
+# %%
+import numpy as np
+import pandas as pd
+
+import recsys
+from recsys.report import (
+    begin,
+    check_answer,
+    example_pair,
+    literal,
+    load_data,
+    plots,
+    record,
+    say,
+    sliders,
+    versus,
+)
+
+# %% tags=["remove-cell"]
+begin(globals())
+
+# %% [markdown]
+# ## Two distributions
+#
+# We work on the first fold, and follow one held-out rating from start to finish.
+
+# %%
+data = load_data(dataset, movies_file)
+train, test = recsys.make_folds(data)[0]
+user, film, title = example_pair(data, train, test)
+values = data.scale.values
+
+# %% tags=["remove-input"]
+say(
+    f"How will user {literal(user)} rate *{literal(title)}*? First we count the training ratings "
+    "of each."
+)
+
+
+# %%
+def count(rows):
+    return rows["rating"].value_counts().reindex(values, fill_value=0)
+
+
+counts = pd.DataFrame(
+    {"film": count(train[train["item"] == film]), "user": count(train[train["user"] == user])}
+)
+counts.T
+
+# %% [markdown]
+# **The paper's** equation (1) turns counts into probabilities. If film $m$ has $N_m$ ratings, of
+# which $Q_r$ have the value $r$, then $P(r \mid m) = Q_r / N_m$.
+#
+# That is rash when $N_m$ is small: after a single five-star rating it declares every other rating
+# impossible. **Our reading** adds $k$ imaginary ratings, spread like $P(r)$, the distribution of
+# all the training ratings:
+#
+# $$
+# P(r \mid m) = \frac{Q_r + k \, P(r)}{N_m + k}. \tag{1}
+# $$
+#
+# This is called *smoothing*, and $k = 0$ gives back the paper's counting. A user's distribution
+# $P(r \mid u)$ is made in the same way from the user's counts.
+
+# %%
+overall = count(train) / len(train)
+film_chances = (counts["film"] + smoothing * overall) / (counts["film"].sum() + smoothing)
+user_chances = (counts["user"] + smoothing * overall) / (counts["user"].sum() + smoothing)
+
+# %% [markdown]
+# ## One prediction by hand
+#
+# A rating is likely if the film often gets it *and* the user often gives it. So ERPM multiplies the
+# two distributions. **The paper** says that ERPM has two parameters, $\alpha$ and $\beta$, but not
+# where they go. **Our reading** makes them exponents:
+#
+# $$
+# P(r \mid u, m) \propto P(r \mid m)^\alpha \, P(r \mid u)^\beta.
+# $$
+#
+# The sign $\propto$ means that we *normalise*: we divide the products by their total, so that they
+# add up to 1. If the two have no rating in common, so that every product is zero, we average them
+# instead.
+
+# %%
+product = film_chances**alpha * user_chances**beta
+if product.sum() == 0:
+    product = film_chances + user_chances
+chances = product / product.sum()
+
+# %% tags=["remove-input"]
+plots.bars(
+    pd.DataFrame({"the film": film_chances, "the user": user_chances, "ERPM": chances}),
+    "probability",
+    f"The film's most likely rating is {film_chances.idxmax():g} and the user's is "
+    f"{user_chances.idxmax():g}. Their product gives {chances.max():.0%} to a "
+    f"{chances.idxmax():g}.",
+)
+
+# %% [markdown]
+# The prediction is the mean of that distribution, which is how we read the paper's equation (3):
+#
+# $$
+# \hat r_{um} = \sum_r r \, P(r \mid u, m). \tag{3}
+# $$
+#
+# The library agrees with our arithmetic. Its `predict_proba` gives the whole distribution.
+
+# %%
+prediction = (chances * values).sum()
+
+model = recsys.ERPM(alpha, beta, smoothing, scale=data.scale).fit(train)
+pair = pd.DataFrame({"user": [user], "item": [film]})
+assert np.allclose(model.predict_proba(pair), chances)
+assert np.isclose(model.predict(pair)[0], prediction)
+
+# %% tags=["remove-input"]
+actual = test.merge(pair)["rating"].item()
+say(f"ERPM predicts {prediction:.2f}. The user's real rating was {actual:g}.")
+
+# %% [markdown]
+# ## What alpha and beta do
+#
+# An exponent of 0 flattens a distribution, so that it has no say. An exponent above 1 sharpens it
+# around its peak. Try both.
+
+# %% tags=["remove-input"]
+sliders.exponents(
+    model,
+    user,
+    film,
+    "The prediction above, reshaped. With α at 0 only the user counts, and with β at 0 only the "
+    "film.",
+)
+
+# %% [markdown]
+# Which exponents predict best? We must not ask the test set. If we chose settings by their test
+# error, that error would flatter them. Instead we split the *training* set once more, and hold out
+# a fifth of it as a *validation set*.
+
+# %%
+inner_train, validation = recsys.make_folds(train, "kfold")[0]
+
+
+def validation_rmse(**settings):
+    trial = recsys.ERPM(**settings, scale=data.scale).fit(inner_train)
+    return recsys.rmse(validation["rating"], trial.predict(validation))
+
+
+# %%
+powers = [0, 0.25, 0.5, 0.75, 1, 1.5, 2]
+grid = pd.DataFrame(
+    [[validation_rmse(alpha=a, beta=b, smoothing=smoothing) for b in powers] for a in powers],
+    pd.Index(powers, name="alpha (film)"),
+    pd.Index(powers, name="beta (user)"),
+)
+best_alpha, best_beta = grid.stack().idxmin()
+
+# %% tags=["remove-input"]
+plots.heatmaps(
+    {"": grid},
+    "validation RMSE",
+    f"Darker is better. The lowest error is {grid.min().min():.3f}, at α = {best_alpha:g} and β = "
+    f"{best_beta:g}. With both at 1 it is {grid.loc[1, 1]:.3f}.",
+    digits=3,
+)
+
+# %% [markdown]
+# Exponents below 1 soften the product, and so correct a model that is too sure of itself.
+# [Chapter 7](07_repairing_crlrm.ipynb) shows why a product of these two distributions tends to be.
+#
+# ## What smoothing does
+#
+# Smoothing matters most where the evidence is thinnest. Imagine a film whose few ratings are all
+# the highest possible.
+
+# %% tags=["remove-input"]
+sliders.smoothing(
+    model,
+    "That film's distribution. More smoothing pulls it towards the crowd's, and more ratings "
+    "pull it back.",
+)
+
+# %%
+amounts = pd.Index([0, 0.5, 1, 2, 5, 10, 20, 50], name="smoothing k")
+curve = pd.Series([validation_rmse(alpha=alpha, beta=beta, smoothing=k) for k in amounts], amounts)
+
+# %% tags=["remove-input"]
+plots.lines(
+    curve.to_frame("ERPM"),
+    "validation RMSE",
+    f"Of the amounts tried, k = {curve.idxmin():g} does best. Too little trusts thin evidence, "
+    "and too much drowns good evidence.",
+)
+
+# %% [markdown]
+# ## Zero counts and unseen ids
+#
+# Without smoothing, a rating that the film has never had gets probability zero, whatever the user
+# thinks. How often does such an "impossible" rating then turn up?
+
+# %%
+unsmoothed = recsys.ERPM(smoothing=0, scale=data.scale).fit(train)
+given = unsmoothed.predict_proba(test)[np.arange(len(test)), data.scale.position(test["rating"])]
+n_impossible = (given == 0).sum()
+
+# %% tags=["remove-input"]
+say(f"It does so in {n_impossible:,} of the {len(test):,} test ratings.")
+
+# %% [markdown]
+# A user or film that training never saw has no counts at all. Equation (1) then leaves just $P(r)$,
+# and we use that even when $k = 0$. So the model always has an answer, if a vague one.
+
+# %%
+strangers = pd.DataFrame({"user": [user, "a stranger", user], "item": [film, film, "a new film"]})
+strangers.assign(prediction=model.predict(strangers))
+
+# %% [markdown]
+# ## On all five folds
+
+# %%
+models = {"average": recsys.GlobalMean(), "baseline": recsys.BiasBaseline(), "ERPM": model}
+results = recsys.compare(models, data)
+results[["rmse", "mae"]]
+
+# %% [markdown]
+# ## What we learnt
+
+# %% tags=["answer", "remove-input"]
+average_rmse, baseline_rmse, erpm_rmse = results["rmse"]
+say(
+    f"**The answer.** With α = {alpha:g}, β = {beta:g} and k = {smoothing:g}, ERPM's held-out "
+    f"RMSE is {erpm_rmse:.4f}.",
+    f"That is {versus(erpm_rmse, average_rmse)} the average's {average_rmse:.4f} and "
+    f"{versus(erpm_rmse, baseline_rmse)} the baseline's {baseline_rmse:.4f}, so keeping whole "
+    f"distributions {'pays' if erpm_rmse < baseline_rmse else 'does not pay'} here.",
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(rmse=erpm_rmse, mae=results.loc["ERPM", "mae"], baseline_rmse=baseline_rmse)
+
+# %% [markdown]
+# - A distribution says how sure a model is, as well as what it expects.
+# - Smoothing stops a few ratings from speaking too loudly.
+# - Choose settings on a validation set, and keep the test set for the end.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### A product by hand
+# On a three-star scale, a film's distribution is $(0.2, 0.3, 0.5)$ and a user's is
+# $(0.5, 0.25, 0.25)$. With $\alpha = \beta = 1$, what does ERPM predict?
+
+# %% [markdown] tags=["solution"]
+# The products are $(0.1, 0.075, 0.125)$, which add up to $0.3$. Normalised, they are
+# $(1/3, 1/4, 5/12)$. The prediction is $1/3 + 2/4 + 15/12 \approx 2.08$.
+
+# %% [markdown] tags=["exercise"]
+# ### The film alone
+# With $\alpha = 1$, $\beta = 0$ and no smoothing, ERPM is a model that you already know. Work out
+# its prediction for this chapter's `film` from `train`, without using ERPM.
+
+# %% tags=["starter"]
+film_alone = ...
+
+# %% tags=["solution"]
+film_alone = train.loc[train["item"] == film, "rating"].mean()
+say(f"It is the film's mean rating, {film_alone:.2f}.")
+
+# %% tags=["check"]
+check_answer(film_alone, recsys.ERPM(1, 0, 0).fit(train).predict(pair)[0])
+
+# %% [markdown] tags=["exercise"]
+# ### Does tuning carry over?
+# Fit ERPM on `train` with `best_alpha`, `best_beta` and this chapter's `smoothing`. What is its
+# RMSE on `test`? Did the choice made on the validation set hold up?
+
+# %% tags=["starter"]
+tuned_rmse = ...
+
+# %% tags=["solution"]
+tuned = recsys.ERPM(best_alpha, best_beta, smoothing, scale=data.scale).fit(train)
+tuned_rmse = recsys.rmse(test["rating"], tuned.predict(test))
+before = recsys.rmse(test["rating"], model.predict(test))
+say(f"It is {tuned_rmse:.4f}, {versus(tuned_rmse, before)} the {before:.4f} of our first model.")
+
+# %% tags=["check"]
+chosen = {"tuned": recsys.ERPM(best_alpha, best_beta, smoothing)}
+check_answer(tuned_rmse, recsys.compare(chosen, data, "u1").loc["tuned", "rmse"])

@@ -1,0 +1,358 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # CRLRM: genres and a regression
+#
+# Someone who loves thrillers may be bored by musicals. Does it help to count each user's ratings
+# genre by genre, and does a regression help to combine them?
+#
+# Those are the two ideas in the paper's own model, *category-based recommendation using a linear
+# regression model*. As before, we mark what is **the paper's** and what is **our reading** of its
+# lost equations. The equation numbers are the paper's.
+
+# %% tags=["parameters", "needs-genres", "needs-steps"]
+dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
+movies_file = ""  # a table of films and genres, if the ratings come without one
+smoothing = 1.0  # imaginary ratings added to each count
+
+# %%
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+import recsys
+from recsys.data.dataset import genre_flags
+from recsys.replication.readings import other_readings
+from recsys.report import (
+    begin,
+    check_answer,
+    example_pair,
+    listing,
+    literal,
+    load_data,
+    plots,
+    record,
+    say,
+    versus,
+)
+
+# %% tags=["remove-cell"]
+begin(globals())
+
+# %% [markdown]
+# ## Three kinds of model
+#
+# **The paper** begins by telling three kinds of model apart.
+#
+# | Kind | Written | Meaning |
+# |---|---|---|
+# | Deterministic | $y = f(x)$ | Knowing $x$ tells you $y$ exactly. |
+# | Probabilistic | $Y \sim p(y)$ | $Y$ is random, and we know only its distribution. |
+# | Regression | $Y \sim p(y \mid x)$ | $Y$ is random, but its distribution depends on $x$. |
+#
+# A regression combines the other two: a rule for the typical $y$ at each $x$, and scatter around
+# it. The paper's rule is a straight line.
+#
+# ## What goes into the regression
+#
+# **The paper** gives its regression one point for each genre $c$:
+#
+# - $x_c$ is the number of users who rated a film of that genre.
+# - $y_c$ is the sum of the genre's ratings, as a share of that sum over all genres.
+#
+# A rating counts once in each of its film's genres. We compute both on the first fold's training
+# set.
+
+# %%
+data = load_data(dataset, movies_file)
+train, test = recsys.make_folds(data)[0]
+model = recsys.CRLRM(data.movies, smoothing, scale=data.scale).fit(train)
+
+# %%
+genres = genre_flags(data.movies).columns
+by_genre = train.join(data.movies["genres"].explode().rename("genre"), on="item")
+x = by_genre.groupby("genre")["user"].nunique().reindex(genres, fill_value=0)
+summed = by_genre.groupby("genre")["rating"].sum().reindex(genres, fill_value=0)
+y = summed / summed.sum()
+
+# %% tags=["remove-input"]
+plots.ranked(
+    x.sort_values(ascending=False, kind="stable"),
+    "users who rated the genre",
+    f"Our version of the paper's Figure 1. {(x > 0.9 * train['user'].nunique()).sum()} of the "
+    f"{len(x)} genres were rated by more than nine users in ten.",
+)
+
+# %% [markdown]
+# ## Deriving the line
+#
+# We want the line
+#
+# $$
+# y' = a + b x \tag{5}
+# $$
+#
+# that passes closest to the $C$ points. *Least squares* takes "closest" to mean the smallest sum of
+# squared vertical gaps:
+#
+# $$
+# E(a, b) = \sum_c (y_c - a - b x_c)^2.
+# $$
+#
+# $E$ is a bowl in $a$ and $b$, so its lowest point is where both of its slopes are zero. It will
+# help to name the two means:
+#
+# $$
+# \bar x = \frac{1}{C} \sum_c x_c \tag{8}
+# $$
+#
+# $$
+# \bar y = \frac{1}{C} \sum_c y_c \tag{9}
+# $$
+#
+# **The intercept.** Differentiate with respect to $a$, and set the result to zero:
+#
+# $$
+# \frac{\partial E}{\partial a} = -2 \sum_c (y_c - a - b x_c) = 0.
+# $$
+#
+# Dividing by $-2C$ leaves $\bar y - a - b \bar x = 0$. So the line passes through the point of
+# means:
+#
+# $$
+# a = \bar y - b \bar x. \tag{7}
+# $$
+#
+# **The slope.** Put that $a$ back into $E$, which now depends on $b$ alone:
+#
+# $$
+# E = \sum_c \big[ (y_c - \bar y) - b (x_c - \bar x) \big]^2.
+# $$
+#
+# Differentiate again, and set the result to zero:
+#
+# $$
+# \frac{dE}{db} = -2 \sum_c (x_c - \bar x) \big[ (y_c - \bar y) - b (x_c - \bar x) \big] = 0.
+# $$
+#
+# Multiply out the bracket, and solve for $b$:
+#
+# $$
+# b = \frac{\sum_c (x_c - \bar x)(y_c - \bar y)}{\sum_c (x_c - \bar x)^2}. \tag{6}
+# $$
+#
+# The second derivative, $2 \sum_c (x_c - \bar x)^2$, is positive, so this is a minimum. The one
+# exception is when every $x_c$ is the same. Then no slope is better than another, and we take
+# $b = 0$.
+
+# %%
+dx, dy = x - x.mean(), y - y.mean()
+b = (dx * dy).sum() / (dx**2).sum() if dx.any() else 0.0
+a = y.mean() - b * x.mean()
+line = a + b * x
+
+# %% [markdown]
+# SciPy and the library must both find the same line.
+
+# %%
+if dx.any():
+    reference = stats.linregress(x, y)
+    assert np.allclose([a, b], [reference.intercept, reference.slope])
+assert np.allclose([a, b], [model.regression_.a, model.regression_.b])
+
+# %% tags=["remove-input"]
+residuals = y - line
+explained = 1 - (residuals**2).sum() / (dy**2).sum() if dy.any() else 0
+plots.regression(
+    x,
+    y,
+    line,
+    f"The line has a = {a:.4f} and b = {b:.6f}, and explains {explained:.0%} of the variance in "
+    f"y. Its worst miss is {literal(residuals.abs().idxmax())}.",
+)
+
+# %% [markdown]
+# Look at what this line describes. Both $x$ and $y$ measure how *much* a genre is watched. Neither
+# says whether a given user will *like* it. And $x$ cannot pass the number of users, so the big
+# genres pile up at the right-hand edge, where no straight line can follow them.
+#
+# ## From the line to a prediction
+#
+# **The paper's** equation (2) is a user's distribution within one genre. If user $u$ gave $N_{uc}$
+# ratings in genre $c$, of which $S_{cr}$ had the value $r$, then with **our** smoothing
+#
+# $$
+# P(r \mid u, c) = \frac{S_{cr} + k \, P(r \mid u)}{N_{uc} + k}. \tag{2}
+# $$
+#
+# The imaginary ratings now follow the user's own distribution. So in a genre that they have never
+# tried, we assume that they rate as they usually do.
+#
+# **The paper's** equation (4) multiplies $P(r \mid m)$, $P(r \mid u, c)$ and the regression's
+# value. It does not say what to do with a film of several genres, or with a negative value. **Our
+# reading** gives each genre the weight $w_c = \max(y'_c, 0)$, adds over the film's genres, and
+# normalises:
+#
+# $$
+# P(r \mid u, m) \propto P(r \mid m) \sum_{c \in m} w_c \, P(r \mid u, c). \tag{4}
+# $$
+#
+# If all of a film's weights are zero, its genres count equally. A film with no genre uses
+# $P(r \mid u)$. The prediction is again the mean, equation (3).
+#
+# ## One prediction by hand
+
+# %%
+user, film, title = example_pair(data, train, test)
+values = data.scale.values
+own = by_genre[by_genre["user"] == user]
+weights = line[list(data.movies["genres"].get(film, ()))].clip(lower=0)
+weights = weights if weights.any() else weights + 1
+
+# %% tags=["remove-input"]
+say(
+    f"We return to user {literal(user)} and *{literal(title)}*, whose genres are "
+    f"{listing(weights.index)}.",
+    "One function serves for equations (1) and (2).",
+)
+
+
+# %%
+def smoothed(rows, broader):
+    counts = rows["rating"].value_counts().reindex(values, fill_value=0)
+    return (counts + smoothing * broader) / (len(rows) + smoothing) if len(rows) else broader
+
+
+overall = train["rating"].value_counts(normalize=True).reindex(values, fill_value=0)
+film_chances = smoothed(train[train["item"] == film], overall)
+user_chances = smoothed(train[train["user"] == user], overall)
+in_genre = pd.DataFrame({c: smoothed(own[own["genre"] == c], user_chances) for c in weights.index})
+in_genre.T.assign(weight=weights).round(3)
+
+# %% [markdown]
+# Each row is the user's distribution in one of the film's genres. We mix the rows by their weights,
+# multiply by the film's distribution, and normalise.
+
+# %%
+mixed = in_genre @ weights / weights.sum() if len(weights) else user_chances
+product = film_chances * mixed
+product = product if product.any() else film_chances + mixed
+chances = product / product.sum()
+
+pair = pd.DataFrame({"user": [user], "item": [film]})
+assert np.allclose(model.predict_proba(pair), chances)
+
+# %% tags=["remove-input"]
+plots.bars(
+    pd.DataFrame({"the film": film_chances, "the user in these genres": mixed, "CRLRM": chances}),
+    "probability",
+    f"CRLRM predicts {chances @ values:.2f}. The user's real rating was "
+    f"{test.merge(pair)['rating'].item():g}.",
+)
+
+# %% [markdown]
+# ## Other readings
+#
+# We had to make choices, and the authors may have made others. Here are four that the text allows:
+#
+# - ERPM could be a *mixture*, $\alpha P(r \mid m) + \beta P(r \mid u)$, here with both weights at
+#   one half.
+# - The products might *not be normalised* before the mean is taken.
+# - The regression could be fitted *for each user*, with $y_c$ the genre's share of that user's
+#   summed ratings.
+# - A film might count as its *first genre alone*.
+#
+# We add one control: our CRLRM with every weight set to 1, which shows what the regression
+# contributes.
+
+# %%
+predictions = other_readings(model, test)
+flat = recsys.CRLRM(data.movies, smoothing, use_regression=False, scale=data.scale).fit(train)
+predictions["CRLRM, all weights 1"] = flat.predict(test)
+assert np.allclose(predictions["CRLRM"], model.predict(test))
+
+scores = {"rmse": recsys.rmse, "mae": recsys.mae}
+readings = pd.DataFrame(
+    {name: predictions.apply(score, args=[test["rating"]]) for name, score in scores.items()}
+)
+readings
+
+# %% tags=["remove-input"]
+normalised = readings.loc[~readings.index.str.contains("not normalised"), "rmse"]
+variants = normalised[normalised.index.str.startswith("CRLRM")]
+say(
+    f"The normalised readings of CRLRM lie within {variants.max() - variants.min():.4f} of one "
+    "another in RMSE.",
+    "Without normalising, its average prediction is "
+    f"{predictions['CRLRM, not normalised'].mean():.2f} stars, against a true mean of "
+    f"{test['rating'].mean():.2f}.",
+)
+
+# %% [markdown]
+# Our reading does limit what the regression can do. When a film has a single genre, normalising
+# cancels its weight. But an unnormalised product is not a distribution, and its "mean" is not on
+# the scale of the ratings.
+#
+# ## What we learnt
+
+# %% tags=["answer", "remove-input"]
+erpm_rmse, crlrm_rmse, flat_rmse = readings.loc[["ERPM", "CRLRM", "CRLRM, all weights 1"], "rmse"]
+say(
+    f"**The answer.** On the first fold, counting by genre gives an RMSE of {crlrm_rmse:.4f}, "
+    f"{versus(crlrm_rmse, erpm_rmse)} ERPM's {erpm_rmse:.4f}.",
+    f"With the regression taken out it is {flat_rmse:.4f}, so the regression "
+    f"{'helps a little' if flat_rmse - crlrm_rmse > 0.001 else 'adds nothing of note'}.",
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(rmse=crlrm_rmse, erpm_rmse=erpm_rmse, rmse_without_regression=flat_rmse)
+
+# %% [markdown]
+# - Least squares has a closed form: set the derivatives to zero and solve.
+# - A regression can only tell you about the quantity that it was fitted to.
+# - To learn what one part of a model does, take it out and measure again.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### A line by hand
+# Use equations (6) to (9) to fit a line through $(1, 1)$, $(2, 3)$ and $(3, 2)$.
+
+# %% [markdown] tags=["solution"]
+# Both means are 2. The numerator of (6) is $(-1)(-1) + 0 + 0 = 1$ and its denominator is
+# $1 + 0 + 1 = 2$. So $b = 0.5$, and $a = 2 - 0.5 \times 2 = 1$.
+
+# %% [markdown] tags=["exercise"]
+# ### What residuals always do
+# Show from the derivation that the residuals $y_c - y'_c$ add up to zero. What must the fitted
+# values $y'_c$ add up to in this chapter?
+
+# %% [markdown] tags=["solution"]
+# The condition $\partial E / \partial a = 0$ says exactly that the residuals add up to zero. So the
+# fitted values have the same sum as the $y_c$. Those are shares, and add up to 1.
+
+# %% [markdown] tags=["exercise"]
+# ### Where the weights cancel
+# For what share of the ratings in `test` does the film have exactly one genre, so that the
+# regression cannot matter?
+
+# %% tags=["starter"]
+single_share = ...
+
+# %% tags=["solution"]
+single_share = (test["item"].map(data.movies["genres"].map(len)) == 1).mean()
+say(f"That is so for {single_share:.0%} of them.")
+
+# %% tags=["check"]
+n_genres = genre_flags(data.movies).sum(axis="columns")
+check_answer(single_share, test["item"].isin(n_genres.index[n_genres == 1]).mean())

@@ -1,0 +1,310 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A fair test
+#
+# When one model's error is lower than another's, should we believe that it is better?
+#
+# Both of our sources reached their conclusions through the way that they measured. Before we build
+# better models, we settle how to judge them: on which ratings, with how much doubt, and for whom.
+
+# %% tags=["parameters"]
+dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
+movies_file = ""  # a table of films and genres, if the ratings come without one
+damping = 5.0  # how strongly the damped baseline pulls biases towards zero
+last = 5  # latest ratings held out for each user
+
+# %%
+import numpy as np
+import pandas as pd
+
+import recsys
+from recsys.report import begin, check_answer, gap, load_data, plots, record, say
+
+# %% tags=["remove-cell"]
+begin(globals())
+
+# %% [markdown]
+# ## A model to test
+#
+# The baseline of [chapter 1](01_toy_baseline.ipynb) has two weaknesses. It trusts a film with one
+# rating as much as a film with five hundred. And it calls a user harsh when they have merely
+# watched bad films.
+#
+# Both are cured by choosing all the biases together, to minimise
+#
+# $$
+# \sum (r_{um} - \mu - b_u - b_m)^2 + \lambda \Big( \sum_u b_u^2 + \sum_m b_m^2 \Big).
+# $$
+#
+# The second term is a *penalty* on large biases, and its strength $\lambda$ is the `damping`.
+# Setting the derivative for one film to zero gives
+#
+# $$
+# b_m = \frac{\sum_u (r_{um} - \mu - b_u)}{N_m + \lambda},
+# $$
+#
+# where the sum is over the film's $N_m$ raters. It is smoothing again: we add $\lambda$ imaginary
+# ratings that show no bias.
+
+# %%
+data = load_data(dataset, movies_file)
+folds = recsys.make_folds(data)
+models = {"baseline": recsys.BiasBaseline(), "damped baseline": recsys.BiasBaseline(damping)}
+
+# %% tags=["needs-steps"]
+models["ERPM"] = recsys.ERPM()
+
+# %% tags=["needs-genres", "needs-steps"]
+models["CRLRM"] = recsys.CRLRM(data.movies)
+
+# %% [markdown]
+# ## Never score on the training set
+#
+# Here is each model's RMSE on the first fold, scored twice.
+
+# %%
+train, test = folds[0]
+
+
+def both_errors(model):
+    model.fit(train)
+    return [recsys.rmse(part["rating"], model.predict(part)) for part in (train, test)]
+
+
+scored = pd.DataFrame(map(both_errors, models.values()), list(models), ["training", "test"])
+scored.assign(flattery=scored["test"] - scored["training"])
+
+# %% tags=["remove-input"]
+flattery = scored["test"] - scored["training"]
+say(
+    f"The training set flatters *{flattery.idxmax()}* most, by {flattery.max():.3f}.",
+    f"It would have us choose *{scored['training'].idxmin()}*, and the test set chooses "
+    f"*{scored['test'].idxmin()}*.",
+)
+
+# %% [markdown]
+# A model's training error mixes what it has understood with what it has memorised. The more numbers
+# it has, the more it can memorise.
+#
+# ## How sure is a difference?
+#
+# Another sample of users would give other errors. The *bootstrap* imitates drawing that sample: we
+# pick users at random from our own, with replacement, and work out the result again. Doing so many
+# times shows how far the result wanders.
+#
+# Two details matter. We resample *users*, not ratings, because one person's errors are related. And
+# we compare both models on the *same* resample. Hard users are hard for both, so this *pairing*
+# cancels most of the noise.
+
+# %%
+squares = pd.DataFrame(
+    {name: (models[name].predict(test) - test["rating"]) ** 2 for name in models}
+)
+per_user = squares.assign(ratings=1).groupby(test["user"]).sum()
+
+
+def rmse_difference(users):
+    errors = np.sqrt(users.sum() / users["ratings"].sum())
+    return errors["damped baseline"] - errors["baseline"]
+
+
+# %%
+rng = np.random.default_rng(0)
+resamples = (per_user.sample(frac=1, replace=True, random_state=rng) for _ in range(1000))
+differences = [rmse_difference(users) for users in resamples]
+low, high = np.quantile(differences, [0.025, 0.975])
+
+# %% tags=["remove-input"]
+plots.histograms(
+    {"RMSE of the damped baseline minus that of the plain one": differences},
+    "resamples",
+    f"On the first fold the difference is {rmse_difference(per_user):+.4f}. The middle 95% of the "
+    f"resamples runs from {low:+.4f} to {high:+.4f}.",
+    marks={"no difference": 0, "observed": rmse_difference(per_user)},
+)
+
+# %% [markdown]
+# That range is a *95% interval*. When it includes zero, the difference could be chance.
+# `recsys.compare` computes it for every model against the first, which it calls the *reference*.
+# Its limits differ a little from ours because it draws other resamples.
+
+# %%
+first_fold = recsys.compare(models, data, "u1").loc["damped baseline"]
+assert np.isclose(first_fold["rmse_diff"], rmse_difference(per_user))
+
+results = recsys.compare(models, data, folds)
+results[["rmse", "rmse_diff", "rmse_low", "rmse_high"]]
+
+# %% tags=["remove-input"]
+plots.intervals(
+    results,
+    "baseline",
+    "All five folds. Against the plain baseline, the damped one has "
+    f"{gap(results, 'damped baseline')}.",
+)
+
+# %% [markdown]
+# ## Random splits and time splits
+#
+# A random split lets a model use Friday's ratings to predict Monday's. A working recommender has
+# only the past. There are two ways to respect that.
+#
+# The first cuts the time line once, and trains on the earliest 80% of the ratings. Many of the
+# later ratings then come from people who had not yet joined, so we report those *new* users apart.
+
+# %% tags=["needs-times"]
+by_time = recsys.compare(models, data, "time")
+by_time["rmse"].unstack("users", sort=False)
+
+# %% tags=["remove-input", "needs-times"]
+earlier, later = recsys.make_folds(data, "time")[0]
+new_share = 1 - later["user"].isin(earlier["user"]).mean()
+say(
+    f"New users gave {new_share:.0%} of the test ratings.",
+    "For them, a model has nothing to go on but the film.",
+)
+
+# %% [markdown]
+# The second way holds out each user's last few ratings. Everybody then has a history, and the test
+# asks what they will say next.
+
+# %% tags=["needs-times", "needs-history"]
+splits = {
+    "random": results,
+    "one cut in time": by_time.loc["all"],
+    f"each user's last {last}": recsys.compare(models, data, "last", last=last),
+}
+by_split = pd.DataFrame({name: table["rmse"] for name, table in splits.items()})
+by_split
+
+# %% tags=["remove-input", "needs-times", "needs-history"]
+winners = by_split.idxmin()
+best = by_split.min()
+say(
+    f"The best error is {best.iloc[0]:.3f} on random folds, {best.iloc[1]:.3f} after one cut and "
+    f"{best.iloc[2]:.3f} on the last ratings.",
+    f"The same model, *{winners.iloc[0]}*, wins all three."
+    if winners.nunique() == 1
+    else "The winner changes with the split.",
+    "An error means little until you know which split it came from.",
+)
+
+# %% [markdown]
+# ## Who gets the errors?
+#
+# One average can hide a lot. We group the first fold's test ratings by how much the training set
+# knew about their user, and then about their film.
+
+
+# %%
+def rmse_by(side):
+    evidence = test[side].map(train[side].value_counts()).astype(float).fillna(0)
+    bands = pd.cut(
+        evidence, [-1, 4, 19, 49, 99, np.inf], labels=["0–4", "5–19", "20–49", "50–99", "100+"]
+    )
+    return np.sqrt(squares.groupby(bands, observed=True).mean())
+
+
+# %% tags=["remove-input"]
+for side, name in ("user", "user"), ("item", "film"):
+    table = rmse_by(side).rename_axis(f"training ratings of the {name}")
+    saved = table["baseline"] - table["damped baseline"]
+    plots.lines(
+        table,
+        "test RMSE",
+        f"The baseline is worst on {name}s with {table['baseline'].idxmax()} training ratings. "
+        f"Damping does most for those with {saved.idxmax()}, where it changes the error by "
+        f"{-saved.max():+.3f}.",
+    )
+
+# %% [markdown]
+# ## The rules from here on
+#
+# 1. Errors are held out, and averaged over the five canonical folds, unless we say otherwise.
+# 2. A difference comes with a paired interval.
+# 3. Settings are never chosen on a test fold. The library's defaults were chosen on one validation
+#    set, a random fifth of the first fold's training ratings.
+#
+# The third rule has a flaw that we should own. The first fold's training ratings are the other four
+# folds' test ratings, so our validation set overlaps those folds. A handful of settings can gain
+# little from that, but only the first fold is wholly clean. The [benchmarks](../docs/benchmarks.md)
+# therefore repeat the comparison on another edition of MovieLens, with the settings untouched.
+#
+# ## What we learnt
+
+# %% tags=["answer", "remove-input"]
+say(
+    "**The answer.** Only if the error was held out, and the gap is larger than its interval "
+    "allows for.",
+    f"Here the training set understates a model's RMSE by as much as {flattery.max():.3f}.",
+    f"Tested fairly, damping gives the baseline {gap(results, 'damped baseline')}.",
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(rmse=results.loc["damped baseline", "rmse"], flattery=flattery.max())
+
+# %% [markdown]
+# - Pair the comparison, and resample the people.
+# - The split is part of the question. Choose the one that matches how the model will be used.
+# - Look at who gets the errors as well as at their average.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Damping by hand
+# A film's only rating is 1.5 stars above $\mu + b_u$. Another film has 95 ratings, each of them 1.5
+# stars above. With $\lambda = 5$, what is each film's bias?
+
+# %% [markdown] tags=["solution"]
+# The first is $1.5 / (1 + 5) = 0.25$. The second is $95 \times 1.5 / (95 + 5) \approx 1.43$. Strong
+# evidence is hardly touched.
+
+# %% [markdown] tags=["exercise"]
+# ### A model that only remembers
+# A model returns the training rating if it has seen the pair, and the training mean otherwise. Its
+# training RMSE is 0. What is its RMSE on `test`?
+
+# %% tags=["starter"]
+memoriser_rmse = ...
+
+# %% tags=["solution"]
+memoriser_rmse = recsys.rmse(test["rating"], train["rating"].mean())
+say(f"No test pair is in the training set, so it is just the average: {memoriser_rmse:.4f}.")
+
+# %% tags=["check"]
+check_answer(
+    memoriser_rmse, recsys.compare({"mean": recsys.GlobalMean()}, data, "u1")["rmse"].item()
+)
+
+# %% [markdown] tags=["exercise"]
+# ### Choose the damping fairly
+# Which of the values 1, 2, 5, 10 and 25 is best, judged without touching `test`? Use
+# `recsys.compare` on `train` with the split `"kfold"`.
+
+# %% tags=["starter"]
+best_damping = ...
+
+# %% tags=["solution"]
+candidates = {str(value): recsys.BiasBaseline(value) for value in (1, 2, 5, 10, 25)}
+validated = recsys.compare(candidates, train, "kfold")["rmse"]
+best_damping = int(validated.idxmin())
+validated.rename_axis("damping").to_frame().T
+
+
+# %% tags=["check"]
+def validation_error(value):
+    return recsys.compare({"model": recsys.BiasBaseline(value)}, train, "kfold")["rmse"].item()
+
+
+check_answer(best_damping, min([1, 2, 5, 10, 25], key=validation_error))

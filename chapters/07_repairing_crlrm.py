@@ -1,0 +1,278 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Repairing CRLRM
+#
+# How good a model can be made from the paper's own counts?
+#
+# We keep its three distributions, for the film, the user, and the user within a genre. We change
+# how they are combined, one step at a time, and measure each step.
+
+# %% tags=["parameters", "needs-genres", "needs-steps"]
+dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
+movies_file = ""  # a table of films and genres, if the ratings come without one
+smoothing = 5.0  # the heavier smoothing that the repaired models use
+
+# %%
+import numpy as np
+import pandas as pd
+
+import recsys
+from recsys.report import begin, check_answer, load_data, plots, record, say, tables, versus
+
+# %% tags=["remove-cell"]
+begin(globals())
+
+# %% [markdown]
+# ## The crowd is counted twice
+#
+# Ask CRLRM about a user and a film that it has never seen. Both distributions fall back on $P(r)$,
+# so the honest answer is $P(r)$. But the model multiplies them, and answers with $P(r)^2$,
+# normalised.
+
+# %%
+data = load_data(dataset, movies_file)
+folds = recsys.make_folds(data)
+train, test = folds[0]
+values = data.scale.values
+
+paper = recsys.CRLRM(data.movies, scale=data.scale).fit(train)
+strangers = pd.DataFrame({"user": ["a stranger"], "item": ["a new film"]})
+overall, answer = paper.prior_, paper.predict_proba(strangers)[0]
+assert np.allclose(answer, overall**2 / (overall**2).sum())
+
+# %% tags=["remove-input"]
+plots.bars(
+    pd.DataFrame(
+        {"all ratings": overall, "CRLRM, knowing nothing": answer}, pd.Index(values, name="rating")
+    ),
+    "probability",
+    f"Knowing nothing, CRLRM raises the chance of a {values[overall.argmax()]:g} from "
+    f"{overall.max():.0%} to {answer.max():.0%}, and moves the mean from {overall @ values:.2f} "
+    f"to {answer @ values:.2f}.",
+)
+
+# %% [markdown]
+# The same thing happens for every pair, because each distribution already contains the crowd's
+# habits. Bayes' rule shows the cure. Assume that, once the rating is known, the user tells us
+# nothing more about the film. Then
+#
+# $$
+# P(r \mid u, m) \propto P(r) \, P(u \mid r) \, P(m \mid r).
+# $$
+#
+# Since $P(u \mid r) \propto P(r \mid u) / P(r)$, and likewise for the film,
+#
+# $$
+# P(r \mid u, m) \propto \frac{P(r \mid u) \, P(r \mid m)}{P(r)}.
+# $$
+#
+# This is the *naive Bayes* rule, and it is the paper's product divided by $P(r)$. The option
+# `divide_prior` applies it, to ERPM as well.
+
+# %%
+divided = recsys.CRLRM(data.movies, divide_prior=True, scale=data.scale).fit(train)
+assert np.allclose(divided.predict_proba(strangers), overall)
+
+# %% [markdown]
+# With the double count gone, smoothing pulls towards the right distribution, so we can afford more
+# of it. That is our second step.
+#
+# ## A regression that predicts ratings
+#
+# The paper's regression predicts how much a genre is watched. Ours will predict the rating. We give
+# each of the three distributions an exponent, and *learn* the exponents:
+#
+# $$
+# P(r \mid u, m) \propto P(r \mid m)^{\alpha} \, P(r \mid u)^{\beta} \, P(r \mid u,
+# \text{genres})^{\gamma} \, \exp(v_r \cdot z).
+# $$
+#
+# The vector $z$ holds a few more facts about the pair: a constant, the mean of each distribution,
+# and how many ratings the user and the film have. Each rating value has its own coefficients $v_r$.
+#
+# Take logarithms and the right-hand side is a weighted sum, so this is a regression: a *multinomial
+# logistic* one. It is fitted by making the training ratings as probable as it can.
+#
+# ## A rating must not see itself
+#
+# There is a trap here. Suppose that a film has three training ratings, and we ask the regression to
+# predict the first from the film's counts.
+
+# %%
+three = pd.Series([1, 4, 4], name="rating")
+seen = three.map(three.value_counts())
+pd.DataFrame(
+    {"rating": three, "share with itself": seen / 3, "share without itself": (seen - 1) / 2}
+)
+
+# %% [markdown]
+# The 1 is among the counts that are used to predict it. The regression would learn that a film's
+# counts are wonderfully reliable, above all when they are few. Then it would fail on new ratings,
+# which enjoy no such help.
+#
+# So `CalibratedCRLRM` takes each training rating out of its own counts first. With counts, this
+# *leave-one-out* step is a single subtraction.
+#
+# Our last step adds three facts about the *company* that a count keeps. A user who averages 4 on
+# classics is less generous than one who averages 4 on flops. So $z$ also gets the quality of the
+# user's other films, the same within this film's genres, and the generosity of the film's other
+# raters.
+#
+# ## One change at a time
+
+# %%
+steps = {
+    "CRLRM": paper,
+    "CRLRM, divided by P(r)": divided,
+    "CRLRM, smoothed more": recsys.CRLRM(data.movies, smoothing, divide_prior=True),
+    "calibrated": recsys.CalibratedCRLRM(data.movies, max(smoothing, 0.01), use_company=False),
+    "calibrated, with company": recsys.CalibratedCRLRM(data.movies, max(smoothing, 0.01)),
+}
+results = recsys.compare(steps | {"damped baseline": recsys.BiasBaseline(5)}, data, folds)
+ladder = results.loc[list(steps), ["rmse"]]
+ladder.assign(gain=(-ladder["rmse"].diff()).fillna(0))
+
+# %% tags=["remove-input"]
+gains = -ladder["rmse"].diff()
+final, yardstick = results.loc[["calibrated, with company", "damped baseline"], "rmse"]
+plots.intervals(
+    results,
+    "CRLRM",
+    f"Each step includes those above it, and the largest gain comes at “{gains.idxmax()}”. The "
+    f"last step ends {versus(final, yardstick)} the damped baseline.",
+)
+
+# %% [markdown]
+# ## Mean or median?
+#
+# A distribution lets us choose what to predict. Its mean gives the lowest expected squared error.
+# Its *median*, the value with half of the probability on each side, gives the lowest expected
+# absolute error. So a paper that reports MAE should predict the median, as `predict_median` does.
+
+# %%
+by_summary = results.loc[list(steps), ["mae", "median_mae"]]
+by_summary.set_axis(["MAE of the mean", "MAE of the median"], axis="columns")
+
+# %% tags=["remove-input"]
+from_median = by_summary.iloc[0, 0] - by_summary.iloc[0, 1]
+from_repairs = by_summary.iloc[0, 0] - by_summary.iloc[-1, 0]
+say(
+    f"Switching to the median changes the paper's MAE by {-from_median:+.4f}. All four repairs "
+    f"together change it by {-from_repairs:+.4f}.",
+    "When you compare MAEs, make sure that both sides had the same chance to round.",
+)
+
+# %% [markdown]
+# ## Are the probabilities honest?
+#
+# A model is *calibrated* if the things to which it gives a 70% chance happen 70% of the time. To
+# check, we collect every probability that it states on the test set, group them, and see how often
+# each group came true.
+
+# %%
+repaired = steps["calibrated, with company"].set_params(scale=data.scale).fit(train)
+curves = tables.calibration({"CRLRM": paper, "calibrated": repaired}, test)
+
+# %% tags=["remove-input"]
+worst = curves.sub(curves.index, axis="index").abs().max()
+plots.lines(
+    curves,
+    "how often it happened",
+    "Points below the dotted line are overconfident. CRLRM strays from it by up to "
+    f"{worst['CRLRM']:.2f}, and the calibrated model by up to {worst['calibrated']:.2f}.",
+    diagonal=True,
+)
+
+# %% [markdown]
+# *Log loss* puts the quality of a distribution into one number. It is the mean of
+# $-\ln P(\text{the true rating})$, so it punishes a confident mistake hard. Lower is better.
+
+# %%
+results.loc[list(steps), ["log_loss"]]
+
+# %% [markdown]
+# ## Following new ratings
+#
+# The paper promises a model that keeps up with changing data, and here counts shine: new ratings
+# are simply added. `partial_fit` does that for ERPM and CRLRM, new users and films included, and
+# the result is exactly that of starting again.
+
+# %%
+half = len(train) // 2
+running = recsys.CRLRM(data.movies, scale=data.scale).fit(train[:half]).partial_fit(train[half:])
+assert np.allclose(running.predict(test), paper.predict(test))
+
+# %% [markdown]
+# ## What we learnt
+
+# %% tags=["answer", "remove-input"]
+say(
+    f"**The answer.** Four repairs take CRLRM's RMSE from {ladder['rmse'].iloc[0]:.4f} to "
+    f"{final:.4f}, which is {versus(final, yardstick)} the damped baseline's {yardstick:.4f}.",
+    f"Its log loss goes from {results['log_loss'].iloc[0]:.3f} to "
+    f"{results.loc['calibrated, with company', 'log_loss']:.3f}.",
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(crlrm_rmse=ladder["rmse"].iloc[0], divided_rmse=ladder["rmse"].iloc[1], rmse=final)
+
+# %% [markdown]
+# - Test a model on a case where you know the answer, such as having no evidence at all.
+# - When one model's output feeds another, keep each rating out of its own inputs.
+# - Predict the summary that your measure of error rewards.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### Dividing by hand
+# On a two-value scale, $P(r) = (0.2, 0.8)$. A user is perfectly typical, and a film has
+# $P(r \mid m) = (0.5, 0.5)$. Find the prediction's distribution with and without dividing by
+# $P(r)$. Which is sensible?
+
+# %% [markdown] tags=["solution"]
+# Without dividing, the products are $(0.1, 0.4)$, which normalise to $(0.2, 0.8)$: the film's
+# evidence has vanished. With dividing, we get $(0.5, 0.5)$. A typical user should leave the film's
+# distribution as it is.
+
+# %% [markdown] tags=["exercise"]
+# ### Log loss from scratch
+# Compute the log loss of `repaired` on `test` from `repaired.predict_proba(test)`. Its columns
+# follow `values`.
+
+# %% tags=["starter"]
+my_log_loss = ...
+
+# %% tags=["solution"]
+columns = np.searchsorted(values, test["rating"] - 1e-6)
+given = repaired.predict_proba(test)[np.arange(len(test)), columns]
+my_log_loss = -np.log(given).mean()
+round(float(my_log_loss), 3)
+
+# %% tags=["check"]
+check_answer(my_log_loss, recsys.log_loss(test["rating"], repaired.predict_proba(test), values))
+
+# %% [markdown] tags=["exercise"]
+# ### The price of the median
+# The median wins on MAE. What is its RMSE on `test`, and how does that compare with the mean's?
+
+# %% tags=["starter"]
+median_rmse = ...
+
+# %% tags=["solution"]
+median_rmse = recsys.rmse(test["rating"], repaired.predict_median(test))
+mean_rmse = recsys.rmse(test["rating"], repaired.predict(test))
+say(f"It is {median_rmse:.3f}, {versus(median_rmse, mean_rmse)} the mean's {mean_rmse:.3f}.")
+
+# %% tags=["check"]
+check_answer(median_rmse, np.sqrt(np.mean((repaired.predict_median(test) - test["rating"]) ** 2)))

@@ -1,0 +1,201 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Your own ratings
+#
+# Which of these models suits *your* data, and do you have enough of them to tell?
+#
+# This chapter is meant to be rerun. Give it a class survey, or any table of ratings:
+#
+# ```text
+# recsys run 11_your_ratings -p ratings_file my.csv
+# ```
+#
+# [Reading your files](../docs/files.md) lists the shapes that it understands. If yours is unclear,
+# the error says which of the parameters below will settle it.
+
+# %% tags=["parameters"]
+ratings_file = ""  # your ratings; left empty, a made-up class survey
+movies_file = ""  # a table of films and genres, if the ratings come without one
+user_column = ""  # the users' column, by name or number
+item_column = ""  # the films' column
+rating_column = ""  # the ratings' column
+transposed = False  # whether the sheet has a row for each film
+unrated = ""  # a value that means "not rated", such as 0
+scale = ""  # the lowest and highest rating, such as 1,5
+encoding = ""  # the text's encoding, if it is not UTF-8
+n_folds = 5  # folds for the comparison
+person = ""  # whose list to show; left empty, the first few people's
+
+# %%
+import pandas as pd
+
+import recsys
+from recsys.data.dataset import titles_of
+from recsys.data.toy import SURVEY_FILE, SURVEY_FILMS
+from recsys.report import begin, check_answer, listing, literal, load_data, plots, record, say
+
+# %% tags=["remove-cell"]
+begin(globals())
+
+# %% [markdown]
+# ## How the file was read
+#
+# Always read this part. A wrong column, or a 0 that was meant as "not seen", spoils everything
+# after it.
+
+# %%
+columns = {"user": user_column, "item": item_column, "rating": rating_column}
+options = {"transposed": transposed, "unrated": unrated, "scale": scale, "encoding": encoding}
+if ratings_file:
+    data = load_data(ratings_file, movies_file, **columns, **options)
+else:
+    data = load_data(SURVEY_FILE, SURVEY_FILMS)
+ratings = data.ratings
+
+# %% tags=["remove-input"]
+if not ratings_file:
+    say(
+        "**These ratings are made up.** A program drew them for an imaginary class, and they say "
+        "nothing about the films."
+    )
+say("\n".join(f"- {literal(note)}" for note in data.notes))
+
+# %%
+ratings[["user", "item", "rating"]].head()
+
+# %% tags=["remove-input"]
+per_film = ratings.groupby("item", observed=True)["rating"].agg(["size", "mean"])
+leading = per_film.nlargest(20, "size")["mean"].sort_values(ascending=False, kind="stable")
+leading.index = pd.Index(titles_of(leading.index, data.movies), name="film")
+plots.ranked(
+    leading,
+    "mean rating",
+    f"The {len(leading)} most rated films. The median film has {per_film['size'].median():.0f} "
+    "rating(s), so a mean is only as sure as that allows.",
+)
+
+# %% [markdown]
+# ## Which model predicts best?
+#
+# We follow the rules of [chapter 6](06_fair_evaluation.ipynb). The reference is the damped
+# baseline, because a more complex model has to beat that to be worth its trouble.
+
+# %% tags=["nbval-ignore-output"]
+models = {
+    "damped baseline": recsys.BiasBaseline(damping=5),
+    "average": recsys.GlobalMean(),
+    "ERPM": recsys.ERPM(),
+    "CRLRM": recsys.CRLRM(data.movies),
+    "calibrated": recsys.CalibratedCRLRM(data.movies),
+    "kNN": recsys.ItemKNN(),
+    "ALS": recsys.BiasedMF(),
+    "Bayesian": recsys.BayesianMF(data.movies),
+}
+results = recsys.compare(models, data, "kfold", n_folds=n_folds)
+results[["rmse", "mae", "rmse_diff", "rmse_low", "rmse_high"]].round(3)
+
+# %% tags=["remove-input", "nbval-ignore-output"]
+if left_out := [name for name in models if name not in results.index]:
+    need = "genres, from `movies_file`" if data.scale.step else "a scale with even steps"
+    say(f"We left out {listing(left_out)}, which need {need}.")
+others = results.drop("damped baseline")
+better, worse = others.index[others["rmse_high"] < 0], others.index[others["rmse_low"] > 0]
+unclear = others.index.difference([*better, *worse], sort=False)
+plots.intervals(
+    results,
+    "damped baseline",
+    "An interval that crosses the dotted line leaves the question open. That is so for "
+    f"{len(unclear)} of these {len(others)} models.",
+)
+
+# %% tags=["remove-input", "nbval-ignore-output"]
+n_people = ratings["user"].nunique()
+too_few = n_people < 15  # resampling so few people gives intervals that are too narrow
+if too_few:
+    verdict = f"With only {n_people} people, the data are too few to tell the models apart, whatever the intervals show."
+elif better.empty:
+    verdict = f"No model is clearly better than the damped baseline: the data are too few to tell it apart from {listing(unclear, 'the best of them')}."
+else:
+    verdict = f"Clearly better than the damped baseline: {listing(better)}."
+    verdict += f" The data are too few to tell it apart from {listing(unclear)}." * len(unclear[:1])
+say(verdict, f"Clearly worse: {listing(worse)}." if len(worse) and not too_few else "")
+
+# %% [markdown]
+# With seven comparisons, one may clear the line by luck. When in doubt, prefer the simpler model.
+# An interval shrinks with the square root of the number of people, so halving it takes four times
+# as many.
+#
+# ## What to watch next
+
+# %% tags=["nbval-ignore-output"]
+recommender = recsys.Recommender(data.movies, scale=data.scale).fit(ratings)
+people = [person] if person else ratings["user"].unique()[:3]
+lists = recommender.recommend(people, n=10 if person else 3)
+lists.drop(columns="item").set_index(["user", "rank"]).round(2)
+
+# %% [markdown]
+# A list holds only films that the person has not rated, so in a small survey it may be short or
+# empty. To get everybody's list as a spreadsheet, run
+# `recsys recommend my.csv --all --out lists.csv`.
+#
+# ## What we learnt
+
+# %% tags=["answer", "remove-input", "nbval-ignore-output"]
+source = data.name if ratings_file else "a made-up class survey"
+say(
+    f"**The answer,** for {literal(source)} with {len(ratings):,} ratings from {n_people:,} "
+    "people.",
+    verdict,
+)
+
+# %% tags=["remove-cell", "nbval-ignore-output"]
+record(ratings=len(ratings), best_rmse=results["rmse"].min(), verdict=verdict, data=source)
+if not ratings_file and n_folds == 5:  # a sampler's digits vary with the processor
+    assert abs(results.loc["Bayesian", "rmse"] - 0.9) < 0.2
+
+# %% [markdown]
+# - Check how a file was read before you trust what comes of it.
+# - The best model for 100,000 ratings need not be the best for 300.
+# - "We cannot tell" is a result.
+#
+# ## Exercises
+
+# %% [markdown] tags=["exercise"]
+# ### How many more people?
+# With 30 people, a model's gain over the baseline is 0.02, and its interval reaches 0.06 to either
+# side. If that gain is real, about how many people would it take for the interval to exclude zero?
+
+# %% [markdown] tags=["solution"]
+# The interval must shrink to a third of its width, which takes $3^2 = 9$ times as many people:
+# about 270.
+
+# %% [markdown] tags=["exercise"]
+# ### The luck of the shuffle
+# Compare `recsys.BiasBaseline(damping=5)` on `data` with the split `"kfold"`, once for each `seed`
+# from 0 to 4. How far apart are its highest and lowest RMSE?
+
+# %% tags=["starter"]
+shuffle_range = ...
+
+# %% tags=["solution"]
+one = {"model": recsys.BiasBaseline(damping=5)}
+errors = [recsys.compare(one, data, "kfold", seed=seed)["rmse"].item() for seed in range(5)]
+shuffle_range = max(errors) - min(errors)
+say(f"They are {shuffle_range:.3f} apart. This is why models must be compared on the same folds.")
+
+# %% tags=["check"]
+tried = pd.concat(
+    recsys.compare({"model": models["damped baseline"]}, data, "kfold", seed=n) for n in range(5)
+)
+check_answer(shuffle_range, tried["rmse"].max() - tried["rmse"].min())

@@ -1,0 +1,69 @@
+"""Other ways to read the paper's equations, to be shown beside the library's."""
+
+import numpy as np
+import pandas as pd
+
+from recsys.data.dataset import catalogue_ids, genres_of
+from recsys.models.base import padded
+from recsys.models.counts import normalise, smooth
+from recsys.models.crlrm import CRLRM
+from recsys.threads import blocks
+
+
+def other_readings(model: CRLRM, pairs: pd.DataFrame, zero_if_empty: bool = False) -> pd.DataFrame:
+    """Return a column of predictions for each reading, from a fitted model's counts.
+
+    `zero_if_empty` drops all smoothing and backing off, and predicts 0 where counts are empty.
+    """
+    assert model.movies is not None
+    users, items = model.users_.find(pairs["user"]), model.items_.find(pairs["item"])
+    counts = {name: padded(table) for name, table in model.counts_.items()}
+    firsts = [next(iter(genres_of(cell)), "") for cell in model.movies["genres"]]
+    rows = padded(catalogue_ids(model.movies).find(model.items_.labels), -1)
+    first_genre = padded(model.genres_.get_indexer(firsts), -1)[rows]
+
+    def distribution(table: np.ndarray, broader: np.ndarray) -> np.ndarray:
+        return smooth(table, 0, 0) if zero_if_empty else smooth(table, broader, model.smoothing)
+
+    def predict(part: slice) -> pd.DataFrame:
+        film = distribution(counts["item"][items[part]], model.prior_)
+        user = distribution(counts["user"][users[part]], model.prior_)
+        own_counts, flags = counts["user_genre"][users[part]], model.flags_[items[part]]
+        by_genre = distribution(own_counts, user[:, None])
+
+        def expected(other: np.ndarray) -> np.ndarray:
+            product = film * other
+            chances = smooth(product, 0, 0) if zero_if_empty else normalise(product, film, other)
+            return chances @ model.classes_
+
+        def mix(weights: np.ndarray) -> np.ndarray:
+            weights = flags * weights
+            weights = np.where(weights.any(axis=1, keepdims=True), weights, flags)
+            mixed = np.einsum("nc,ncr->nr", smooth(weights, 0, 0), by_genre)
+            return np.where(flags.any(axis=1, keepdims=True), mixed, user)
+
+        line = model.regression_.fitted.clip(lower=0).to_numpy()
+        raw = np.einsum("nc,ncr->nr", flags * line, by_genre)
+        first = np.arange(flags.shape[1]) == first_genre[items[part], None]
+        readings = {
+            "ERPM": expected(user),
+            "ERPM as a mixture": (film + user) / 2 @ model.classes_,
+            "ERPM, not normalised": film * user @ model.classes_,
+            "CRLRM": expected(mix(line)),
+            "CRLRM, not normalised": film * raw @ model.classes_,
+            "CRLRM, a line for each user": expected(mix(_own_lines(model, own_counts))),
+            "CRLRM, first genre alone": expected(mix(first)),
+        }
+        return pd.DataFrame(readings, pairs.index[part])
+
+    return pd.concat(map(predict, blocks(len(pairs), 20_000)))
+
+
+def _own_lines(model: CRLRM, counts: np.ndarray) -> np.ndarray:
+    """Return the weights when y is each genre's share of one user's summed ratings."""
+    summed = counts @ model.classes_
+    totals = summed.sum(axis=1, keepdims=True)
+    y = summed / np.where(totals, totals, 1)
+    x = (model.regression_.x - model.regression_.x.mean()).to_numpy()
+    slopes = y @ x / (x @ x or 1)
+    return np.maximum(y.mean(axis=1, keepdims=True) + slopes[:, None] * x, 0)

@@ -1,0 +1,74 @@
+"""What every chapter needs at its start and in its exercises."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import recsys
+from recsys import console
+from recsys.book.parameters import check_values
+from recsys.data.dataset import Dataset, genres_of, titles_of
+from recsys.data.load import is_named
+from recsys.errors import InputError, UnknownIdsWarning
+
+
+def begin(namespace: dict[str, Any]) -> None:
+    """Check the parameters, however they were set, and keep the outputs tidy."""
+    check_values(namespace)
+    console.quiet = True
+    warnings.simplefilter("ignore", UnknownIdsWarning)
+    pd.set_option("display.precision", 4, "display.max_colwidth", None, "display.max_rows", 100)
+    pd.set_option("display.html.use_mathjax", False)  # "$" in a title is not maths
+
+
+def load_data(dataset: str, movies_file: str = "", **options: Any) -> Dataset:
+    """Load a data set as `recsys.load` does, refusing one too small for the chapters."""
+    # A named data set has its own film table; `movies_file` belongs to the reader's file.
+    data = recsys.load(str(dataset), movies="" if is_named(dataset) else movies_file, **options)
+    sizes = data.ratings[["user", "item", "rating"]].nunique()
+    if len(data.ratings) < 20 or sizes["user"] < 3 or sizes["item"] < 3 or sizes["rating"] < 2:
+        raise InputError(
+            "The chapters need at least 20 ratings, not all equal, from 3 users and of 3 films; "
+            f"{data.name} has {len(data.ratings)} rating(s) of {sizes['rating']} different "
+            f"value(s), from {sizes['user']} user(s) and of {sizes['item']} film(s)."
+            + " For one person's list, use `recsys recommend 100k --mine FILE`."
+            * int(sizes["user"] == 1)
+        )
+    return data
+
+
+def example_pair(data: Dataset, train: pd.DataFrame, test: pd.DataFrame) -> tuple[Any, Any, str]:
+    """Choose a held-out user and film to work by hand: a light user, a hit with 2 or 3 genres."""
+    rows = test.assign(
+        audience=test["item"].map(train["item"].value_counts()).astype(float),
+        activity=(test["user"].map(train["user"].value_counts()).astype(float) - 30).abs(),
+    ).dropna(subset=["audience", "activity"])
+    if rows.empty:
+        raise InputError("No held-out rating has a user and a film that are in the training data.")
+    rows["several"] = False
+    if data.movies is not None:
+        several = data.movies.index[data.movies["genres"].map(genres_of).map(len).isin([2, 3])]
+        rows["several"] = rows["item"].isin(several)
+    rows["hit"] = rows["audience"] >= rows["audience"].quantile(0.8)
+    best = rows.sort_values(["several", "hit", "activity"], ascending=[False, False, True]).head(1)
+    return (
+        best["user"].item(),
+        best["item"].item(),
+        titles_of(pd.Index(best["item"]), data.movies)[0],
+    )
+
+
+def check_answer(answer: Any, expected: Any, tolerance: float = 1e-3) -> None:
+    """Say whether an exercise's answer is right. `...` means that there is none yet."""
+    if answer is ... or answer is None:
+        print("No answer yet: replace the ... above, then run this cell again.")
+    elif (
+        np.asarray(answer).dtype.kind in "iuf"
+        and np.shape(answer) == np.shape(expected)
+        and np.allclose(answer, expected, 0, tolerance)
+    ):
+        print("Correct.")
+    else:
+        raise AssertionError(f"Not yet: {answer!r} is not the expected answer.")

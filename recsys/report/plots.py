@@ -1,0 +1,239 @@
+"""The chapters' plots. Each takes its axis labels from the names on the table that it is given."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from recsys.report.figure import ACCENT, NEUTRAL, STYLE, colours, figure
+
+
+def _names(labels: Any) -> list[str]:
+    names = [f"{label:g}" if isinstance(label, float) else str(label) for label in labels]
+    return [name if len(name) <= 42 else name[:40] + "…" for name in names]
+
+
+def _log_x(axes: Any) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def bars(table: pd.DataFrame | pd.Series, y: str, caption: str) -> None:
+    """A group of bars for each row."""
+    table = pd.DataFrame(table)
+    with figure(f"Bar chart of {y} by {table.index.name}.", caption) as axes:
+        places, width = np.arange(len(table)), 0.8 / table.shape[1]
+        for n, (name, colour) in enumerate(zip(table, colours(table), strict=True)):
+            axes.bar(places - 0.4 + (n + 0.5) * width, table[name], width, color=colour, label=name)
+        every = len(table) // 13 + 1
+        axes.set_xticks(places[::every], _names(table.index[::every]))
+        axes.set(xlabel=table.index.name, ylabel=y)
+        if table.shape[1] > 1:
+            axes.figure.legend(loc="outside upper center", ncols=table.shape[1])
+
+
+def ranked(values: pd.Series, x: str, caption: str) -> None:
+    """A labelled horizontal bar for each value."""
+    with figure(
+        f"Bar chart of {x} by {values.index.name}.", caption, 0.9 + 0.21 * len(values)
+    ) as axes:
+        drawn = axes.barh(
+            range(len(values)), values, color=NEUTRAL, tick_label=_names(values.index)
+        )
+        axes.bar_label(drawn, fmt="{:,.0f}" if values.dtype.kind == "i" else "{:.3f}", padding=3)
+        axes.set(xlabel=x, ylabel=values.index.name, ylim=(len(values) - 0.4, -0.6))
+        axes.margins(x=0.1)
+
+
+def dots(values: pd.Series, x: str, caption: str) -> None:
+    """A labelled dot for each model."""
+    with figure(f"Dot plot of {x} for each model.", caption, 0.9 + 0.28 * len(values)) as axes:
+        axes.scatter(values, range(len(values)), 60, colours(values.index), zorder=3)
+        for place, value in enumerate(values):
+            axes.annotate(f"{value:.3f}", (value, place), (8, -3), textcoords="offset points")
+        axes.set_yticks(range(len(values)), values.index)
+        axes.set(xlabel=x, ylabel="model", ylim=(len(values) - 0.5, -0.5))
+        axes.grid(axis="y", color="#eeeeee")
+        axes.margins(x=0.12)
+
+
+def lines(
+    table: pd.DataFrame, y: str, caption: str, log_x: bool = False, diagonal: bool = False
+) -> None:
+    """A line for each column."""
+    alt = f"Line chart of {y} against {table.index.name}, for {', '.join(map(str, table))}."
+    with figure(alt, caption, 4 if diagonal else 3.3) as axes:
+        x = table.index if table.index.dtype.kind in "if" else _names(table.index)
+        for name, colour, marker in zip(table, colours(table), "os^Dv<>P", strict=False):
+            drawn = table[name].notna().to_numpy()
+            axes.plot(
+                np.array(x)[drawn],
+                table[name][drawn],
+                marker=marker,
+                markersize=4,
+                color=colour,
+                label=name,
+            )
+        if diagonal:
+            axes.axline((0, 0), slope=1, color=ACCENT, linestyle=":", label="perfect")
+        if log_x:
+            _log_x(axes)
+        elif table.index.dtype.kind == "i" and len(table) <= 12:
+            axes.set_xticks(table.index)
+        axes.set(xlabel=table.index.name, ylabel=y)
+        axes.legend()
+
+
+def histograms(
+    panels: dict[str, Any],
+    y: str,
+    caption: str,
+    marks: dict[str, float] | None = None,
+    log_x: bool = False,
+) -> None:
+    """A histogram for each entry, with vertical lines at `marks`."""
+    with figure(
+        f"Histogram of {' and of '.join(panels)}.", caption, columns=len(panels), squeeze=False
+    ) as grid:
+        for axes, (name, values) in zip(grid[0], panels.items(), strict=True):
+            bins = np.geomspace(min(values) * 0.9, max(values) * 1.1, 22) if log_x else 50
+            axes.hist(values, bins, color=NEUTRAL)
+            for (label, x), style in zip((marks or {}).items(), ("-", "--", ":"), strict=False):
+                axes.axvline(x, color=ACCENT, linestyle=style, label=label)
+                axes.legend()
+            if log_x:
+                _log_x(axes)
+            axes.set(xlabel=name, ylabel=y)
+
+
+def heatmaps(panels: dict[str, pd.DataFrame], legend: str, caption: str, digits: int = 1) -> None:
+    """A coloured, labelled grid for each table, on one colour scale."""
+    first, cells = next(iter(panels.values())), np.array(list(panels.values()), float)
+    low, high = np.nanmin(cells), np.nanmax(cells)
+    alt = f"Coloured grid of {legend} by {first.index.name} and {first.columns.name}."
+    with figure(alt, caption, 3.8, len(panels), squeeze=False) as grid:
+        for axes, (title, table) in zip(grid[0], panels.items(), strict=True):
+            image = axes.imshow(table, cmap="viridis", vmin=low, vmax=high, aspect="auto")
+            for (row, column), value in np.ndenumerate(table):
+                ink = "black" if value > (low + high) / 2 else "white"
+                axes.text(
+                    column, row, f"{value:.{digits}f}", ha="center", va="center", color=ink, size=8
+                )
+            axes.set_xticks(range(table.shape[1]), _names(table.columns), size=8)
+            axes.set_yticks(range(len(table)), _names(table.index), size=8)
+            axes.set(title=title, xlabel=table.columns.name, ylabel=table.index.name)
+        axes.figure.colorbar(image, ax=grid, label=legend)
+
+
+def rating_matrix(ratings: pd.DataFrame, caption: str) -> None:
+    """The share of cells that hold a rating, with the busiest users and films first."""
+    ranks = [
+        ratings[side]
+        .map(ratings[side].value_counts().rank(method="first", ascending=False))
+        .astype(int)
+        for side in ("user", "item")
+    ]
+    shape = [rank.max() for rank in ranks]
+    counts, *edges = np.histogram2d(
+        *ranks, [np.unique(np.linspace(0, n, 120).round()) + 0.5 for n in shape]
+    )
+    with figure("The matrix of users by films, shaded where it has ratings.", caption, 3.8) as axes:
+        filled = counts / np.outer(*map(np.diff, edges))
+        image = axes.pcolormesh(edges[1], edges[0], filled, cmap="Greys", vmin=0)
+        axes.set(
+            xlabel="films, most rated first",
+            ylabel="users, most active first",
+            ylim=(shape[0] + 0.5, 0.5),
+        )
+        axes.figure.colorbar(image, label="share of cells rated")
+
+
+def _label_points(axes: Any, points: pd.DataFrame) -> None:
+    """Label each point in turn where there is room, and skip it where there is none."""
+    axes.figure.draw_without_rendering()
+    taken: list[Any] = []
+    for name, (x, y) in zip(_names(points.index), points.to_numpy(), strict=True):
+        for dx, dy in (5, 2), (-5, 2), (5, -9), (-5, -9):
+            side = "left" if dx > 0 else "right"
+            text = axes.annotate(
+                name, (x, y), (dx, dy), textcoords="offset points", ha=side, size=8, in_layout=False
+            )
+            box = text.get_window_extent()
+            if not box.count_overlaps(taken) and axes.bbox.x0 < box.x0 and box.x1 < axes.bbox.x1:
+                taken.append(box)
+                break
+            text.remove()
+
+
+def scatter(
+    points: pd.DataFrame, caption: str, log_x: bool = False, by_model: bool = False
+) -> None:
+    """Labelled points, from a table of two columns."""
+    x, y = points.columns
+    with figure(f"Scatter plot of {y} against {x}, with labelled points.", caption, 4.6) as axes:
+        axes.scatter(points[x], points[y], s=30, c=colours(points.index) if by_model else "#9db4c4")
+        if log_x:
+            _log_x(axes)
+        axes.set(xlabel=x, ylabel=y)
+        axes.margins(0.12)
+        _label_points(axes, points)
+
+
+def regression(x: pd.Series, y: pd.Series, fitted: pd.Series, caption: str) -> None:
+    """The genres with the fitted line, and their residuals."""
+    alt = "Left, the genres' points and the fitted line. Right, each genre's residual."
+    with figure(alt, caption, 4, 2) as (left, right):
+        left.scatter(x, y, color=NEUTRAL)
+        left.plot(x.sort_values(), fitted[x.sort_values().index], color=colours(["CRLRM"])[0])
+        left.axhline(0, color=ACCENT, linewidth=0.5)
+        left.set(xlabel="x: users who rated the genre", ylabel="y: share of the summed ratings")
+        order = x.sort_values(ascending=False, kind="stable").index
+        right.barh(range(len(x)), (y - fitted)[order], color=NEUTRAL, tick_label=_names(order))
+        right.tick_params(axis="y", labelsize=8)
+        right.set(
+            xlabel="residual, y minus the line", ylabel="genre, largest x first", ylim=(len(x), -1)
+        )
+
+
+def intervals(results: pd.DataFrame, reference: str, caption: str, metric: str = "rmse") -> None:
+    """Each model's paired difference from the reference, with its 95% interval."""
+    x = f"{'nDCG' if metric == 'ndcg' else metric.upper()} minus that of {reference}"
+    rows = results.drop(index=reference)
+    with figure(
+        f"Points with 95% intervals: {x}, for each model.", caption, 1 + 0.33 * len(rows)
+    ) as axes:
+        places, ink = np.arange(len(rows)), colours(rows.index, (NEUTRAL,))
+        axes.hlines(places, rows[f"{metric}_low"], rows[f"{metric}_high"], ink, linewidth=2)
+        axes.scatter(rows[f"{metric}_diff"], places, c=ink, zorder=3)
+        axes.axvline(0, color=ACCENT, linestyle=":")
+        axes.set_yticks(places, _names(rows.index))
+        axes.set(xlabel=x, ylabel="model", ylim=(len(rows) - 0.5, -0.5))
+
+
+def save_sweep_plot(grid: pd.DataFrame, results: pd.DataFrame, path: Path) -> None:
+    """A panel for each result: the first varied parameter across, a line for the others' values."""
+    across, *others = [name for name in grid if grid[name].nunique() > 1] or list(grid)[:1]
+    shown = [name for name in results if results[name].nunique() > 1] or list(results)
+    groups = (
+        grid[others].apply(lambda row: ", ".join(f"{k} = {v}" for k, v in row.items()), axis=1)
+        if others
+        else [""] * len(grid)
+    )
+    with matplotlib.rc_context(STYLE):
+        columns, rows = min(len(shown), 3), -(-len(shown) // 3)
+        canvas = Figure((2 + 3.5 * columns, 3 * rows))
+        for n, name in enumerate(shown, 1):
+            axes = canvas.add_subplot(rows, columns, n, xlabel=across, ylabel=name)
+            axes.set_prop_cycle(
+                color=matplotlib.colormaps["viridis"](np.linspace(0, 0.85, len(set(groups))))
+            )
+            for label, part in grid.sort_values(across).groupby(pd.Series(groups)):
+                axes.plot(part[across], results[name][part.index], marker="o", label=label)
+        if others:
+            canvas.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
+        canvas.savefig(path, dpi=120)

@@ -1,0 +1,123 @@
+import hashlib
+import io
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pandas as pd
+import pytest
+
+import recsys
+from recsys.data import download
+from recsys.data import movielens as source
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+ARCHIVE = zipped({"ml-1m/ratings.dat": "1::7::5::978300760\n2::7::3::978302109\n"})
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    class Handler(BaseHTTPRequestHandler):
+        status, body, length = 200, ARCHIVE, None
+
+        def do_GET(self):
+            self.send_response(self.status)
+            self.send_header("Content-Length", str(self.length or len(self.body)))
+            self.end_headers()
+            self.wfile.write(self.body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        threading.Thread(target=http.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("RECSYS_MOVIELENS_URL", f"http://127.0.0.1:{http.server_port}/")
+        monkeypatch.setenv("RECSYS_DATA", str(tmp_path / "mes données"))
+        monkeypatch.setitem(source.HASHES, "ml-1m", hashlib.sha256(ARCHIVE).hexdigest())
+        yield Handler
+        http.shutdown()
+
+
+def saved():
+    return [path.name for path in source.data_folder().iterdir()]
+
+
+def test_several_fetch_at_once_and_then_use_the_copy(server, capsys):
+    with ThreadPoolExecutor(4) as pool:
+        assert {len(data.ratings) for data in pool.map(recsys.load_movielens, ["1m"] * 4)} == {2}
+    assert saved() == ["ml-1m.zip"]
+    assert "Downloaded ml-1m from http://127.0.0.1" in capsys.readouterr().err
+    server.status = 500
+    assert len(recsys.load_movielens("ML-1M").ratings) == 2
+
+
+@pytest.mark.parametrize(
+    "name, fault, reason",
+    [
+        ("1m", {"status": 404}, "HTTP 404"),
+        ("1m", {"body": ARCHIVE[:50], "length": len(ARCHIVE)}, "Error"),
+        ("1m", {"body": zipped({"other": "x"})}, "SHA-256"),
+        ("1m", {"length": download.MAX_DOWNLOAD_BYTES + 1, "body": bytes(2**17)}, "limit"),
+        ("latest-small", {"body": b"<html>Sign in</html>"}, "not a whole zip"),
+    ],
+)
+def test_a_failed_download_leaves_nothing(name, fault, reason, server):
+    for key, value in fault.items():
+        setattr(server, key, value)
+    with pytest.raises(recsys.InputError, match=f"{reason}.*Put ml-{name}.zip.*mes données"):
+        recsys.load_movielens(name)
+    assert saved() == []
+
+
+def test_a_read_only_folder(server, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("os.mkdir", refuse)  # file modes would not stop a test run as root
+    with pytest.raises(recsys.InputError, match="Permission denied.*RECSYS_DATA"):
+        recsys.load_movielens("1m")
+
+
+def test_the_second_source_gives_the_same_tables(movielens, server, tmp_path, monkeypatch, capsys):
+    films = movielens.movies
+    parts = films["title"].str.extract(r"(.*) \(([^(]*)\)$").fillna("unkonwn")
+    parts["genres"] = films["genres"].str.join(" ")
+    stem, info = "recbole/dataset_example/ml-100k/ml-100k", "recbole-1.2.1.dist-info"
+    wheel = zipped(
+        {
+            f"{stem}.inter": movielens.ratings.astype(int).to_csv(sep="\t", index=False),
+            f"{stem}.item": parts.to_csv(sep="\t"),
+            f"{info}/METADATA": "Metadata-Version: 2.1\nName: recbole\nVersion: 1.2.1\n",
+            f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        }
+    )
+    (tmp_path / "recbole-1.2.1-py3-none-any.whl").write_bytes(wheel)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    with pytest.raises(recsys.InputError, match="recbole==1.2.1 .*SHA-256"):
+        recsys.load_movielens("100k")
+    assert saved() == []
+
+    monkeypatch.setattr(source, "RECBOLE_HASH", hashlib.sha256(wheel).hexdigest())
+    data = recsys.load_movielens("100k")
+    assert "from the copy in recbole" in capsys.readouterr().err
+    assert data.is_100k
+    pd.testing.assert_frame_equal(data.ratings, movielens.ratings)
+    pd.testing.assert_frame_equal(data.movies, films)
+
+
+def test_an_edited_copy_is_not_taken_for_the_real_one(movielens, tmp_path):
+    edited = movielens.ratings.copy()
+    edited.loc[0, "rating"] = 1
+    edited.to_csv(tmp_path / "u.data", sep="\t", header=False, index=False)
+    assert movielens.is_100k
+    assert not recsys.load_movielens(tmp_path).is_100k

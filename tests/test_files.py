@@ -1,0 +1,196 @@
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import INPUTS
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recsys import InputError, read_ratings
+from recsys.data import cells
+from recsys.data.files import read_pairs
+from recsys.data.ids import Ids
+
+EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
+CLEAN = {("ann", "Heat", 4.5), ("ann", "Amélie", 2), ("bob", "Heat", 1), ("bob", "Up, Again", 5)}
+LONG = 'user,item,rating\nann,Heat,4.5\nann,Amélie,2\nbob,Heat,1\nbob,"Up, Again",5\n'
+WIDE = 'name,Heat,Amélie,"Up, Again"\nann,4.5,2,\nbob,1,,5\n'
+
+
+def rows(data):
+    return set(data.ratings[["user", "item", "rating"]].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_samples(name):
+    options = {}
+    if name == "headerless_five_columns.csv":
+        with pytest.raises(InputError, match="columns 1: '1', 2: 'rater01'.*rating="):
+            read_ratings(INPUTS / name)
+        options = {"user": 2, "item": 4, "rating": 5, "unrated": -1}
+    ratings = read_ratings(INPUTS / name, **options).ratings
+    found = [len(ratings), *ratings[["user", "item"]].nunique(), ratings["rating"].mean()]
+    assert found == pytest.approx(
+        [EXPECTED[name][k] for k in ("ratings", "users", "items", "mean")]
+    )
+
+
+@pytest.mark.parametrize(
+    "text, options",
+    [
+        (LONG.replace("\n", "\r\n"), {}),
+        (LONG.replace("\n", "\r").rstrip(), {}),
+        ("\ufeffOur club\n\n" + LONG.replace("bob,Heat", "\n,,\nuser,item,rating\nbob,Heat"), {}),
+        (LONG.replace(",", ", ").replace(",  ", ", "), {}),
+        (LONG.replace("\n", ",\n") + "Average,,3.1,\n", {}),
+        (LONG.replace("é", "e\u0301"), {}),
+        (
+            "sep=;\nUSER ID;Film;Rating (1-5)\nann;Heat;4,5\nann;Amélie;2\nbob;Heat;1\nbob;Up, "
+            "Again;5",
+            {},
+        ),
+        ("ann|Heat|★★★★½\nann|Amélie|2 stars\nbob|Heat|1/5\nbob|Up, Again|5 - Superb", {}),
+        (
+            LONG.replace("user,item,rating", "who,what,verdict"),
+            {"user": "Who", "item": 2, "rating": "verdict"},
+        ),
+        (LONG + "bob,Alien,0\n", {"unrated": 0}),
+        (WIDE, {}),
+        ("Film night\n\n" + WIDE + "Average,2.75,2,5\n", {}),
+        (WIDE.replace("name", ""), {}),
+        (
+            WIDE.replace("name", "Timestamp,Age,Who")
+            .replace("ann", "1/2/26,21,ann")
+            .replace("bob", "1/3/26,19,bob"),
+            {},
+        ),
+        (WIDE.replace("2,\n", "2,skip\n"), {"unrated": ["Skip"]}),
+        ('film,ann,bob\nHeat,4.5,1\nAmélie,2,\n"Up, Again",,5\n', {"transposed": True}),
+    ],
+)
+def test_the_same_ratings_however_they_were_saved(text, options, write):
+    assert rows(read_ratings(write(text), **options)) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_are_asked_for(encoding, write):
+    path = write(LONG, encoding=encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read_ratings(path)
+    assert rows(read_ratings(path, encoding=encoding)) == CLEAN
+
+
+@pytest.mark.parametrize("text", [LONG, WIDE])
+def test_workbooks(text, write, tmp_path):
+    pd.read_csv(write(text)).to_excel(tmp_path / "a.xlsx", index=False, startrow=2, startcol=1)
+    assert rows(read_ratings(tmp_path / "a.xlsx")) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("", "is empty"),
+        ("user,item,rating\n", "no rows"),
+        (LONG + "\nbob,Alien,great\n", "line 7: cannot read 'great'.*--unrated"),
+        (LONG + "bob,Alien,inf\n", "line 6: cannot read 'inf'"),
+        (LONG + "bob,Alien,3-4\n", "line 6: cannot read '3-4'"),
+        (LONG + "bob,Alien,4-May\n", "line 6: cannot read"),
+        (LONG + "bob,Alien,4,5\n", "line 6: '5' lies beyond"),
+        (LONG + ",Alien,4\n", "line 6: the user is missing"),
+        (LONG + "bob,Alien,-1\n", "line 6: is -1 a rating"),
+        (LONG + "bob,Alien,99\n", "line 6: is 99 a rating"),
+        (LONG + "bob,Alien,7/10\nbob,Up,3/5\n", "out of 10 and 5"),
+        (LONG + 'bob,"Alien,4\nbob,Up,3\n', "line 6"),
+        ("name,A,B,C\nann,0,4,5\nbob,3,0,1\n", "is 0 a rating"),
+        ("name,A,A,C\nann,1,4,5\nbob,3,2,1\n", "repeats the heading 'A'"),
+        ("a,b,c\n1,10,4\n1,11,3\n2,10,5\n2,12,1\n", "Cannot tell"),
+        ("user,item,plays\n1,2,4\n2,3,3\n", "Cannot tell"),
+        ("film,ann,bob\nHeat,4,1\nUp,2,3\n", "--transposed"),
+        ("<html><body>Not found</body></html>", "Cannot tell"),
+        ("user,item,rating,date\na,x,1,01/02/2024\na,x,5,02/01/2024\n", "--dayfirst"),
+        ("user,item,rating,date\na,x,1,2024-01-01\na,x,5,\n", "line 3"),
+    ],
+)
+def test_refusals_name_the_cause(text, message, write):
+    with pytest.raises(InputError, match=message):
+        read_ratings(write(text))
+
+
+@pytest.mark.parametrize(
+    "later, earlier",
+    [
+        ("2024-03-01", "2024-02-13"),
+        ("01/03/2024", "13/02/2024"),
+        ("3/1/24 9:00 AM", "2/13/24 9:00 PM"),
+        ("1 March 2024", "Feb 13 2024"),
+        ("1709251200000", "1707782400000"),
+        ("45352", "45335"),
+        ("20240301", "20240213"),
+        ("2024-03-01T01:00:00Z", "2024-02-13T01:30:00+01:00"),
+    ],
+)
+def test_the_latest_rating_wins(later, earlier, write):
+    ratings = read_ratings(
+        write(f"user,item,rating,date\na,x,5,{later}\na,x,1,{earlier}\n")
+    ).ratings
+    assert ratings["rating"].tolist() == [5]
+    assert str(pd.Timestamp(ratings["timestamp"].item(), unit="s").date()) == "2024-03-01"
+
+
+def test_ids_stay_as_typed_across_chunks(write, monkeypatch):
+    monkeypatch.setattr(cells, "_CHUNK", 30)
+    users = [*map(str, range(1, 30)), "007", "1.0", "9" * 30, "NA", "two\nlines"]
+    text = "user,item,rating\n" + "".join(f'"{user}",5,3\n' for user in users)
+    ratings = read_ratings(write(text)).ratings
+    assert ratings["user"].tolist() == users
+    assert ratings["item"].dtype == np.int64
+
+
+@given(st.lists(st.integers(0, 9) | st.integers(-(2**63), 2**63 - 1), min_size=1))
+def test_ids_number_like_pandas(numbers):
+    ids, codes = Ids.learn(numbers)
+    assert codes.tolist() == pd.factorize(np.array(numbers))[0].tolist()
+    assert ids.find(list(map(str, numbers))).tolist() == codes.tolist()
+
+
+def test_remakes_are_different_films(write):
+    data = read_ratings(write("user,title,year,rating\na,Dune,1984,2\na,Dune,2021,5\n"))
+    assert rows(data) == {("a", "Dune (1984)", 2), ("a", "Dune (2021)", 5)}
+
+
+def test_a_film_table_joins_by_title(write):
+    films = write("movieId;Title;Genres\n1;Heat;Crime, Drama\n2;Amélie;drama\n", "films.csv")
+    movies = read_ratings(write(LONG), films).movies
+    assert movies["genres"].to_dict() == {"Heat": ("Crime", "Drama"), "Amélie": ("Drama",)}
+
+
+def test_a_zip_in_the_layout_of_1m(tmp_path):
+    with zipfile.ZipFile(tmp_path / "dé jà.zip", "w") as archive:
+        archive.writestr("ml-1m/ratings.dat", "1::7::5::978300760\n2::7::3::978302109\n")
+        archive.writestr(
+            "ml-1m/movies.dat", '7::"Léon", The: A (1994)::Crime|Drama\n'.encode("latin-1")
+        )
+    data = read_ratings(tmp_path / "dé jà.zip")
+    assert rows(data) == {(1, 7, 5), (2, 7, 3)}
+    assert data.movies.loc[7].tolist() == ['"Léon", The: A (1994)', 1994, ("Crime", "Drama")]
+
+
+@pytest.mark.parametrize("limit", ["MAX_TEXT_BYTES", "MAX_ROWS", "MAX_COLUMNS"])
+def test_limits(limit, write, monkeypatch):
+    monkeypatch.setattr(cells, limit, 2)
+    with pytest.raises(InputError, match="limit"):
+        read_ratings(write(LONG))
+
+
+def test_an_archive_past_the_limit_is_not_unpacked(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("u.data", "0" * 100)
+    with pytest.raises(InputError, match="limit"):
+        cells.open_zip(tmp_path / "a.zip", 99)
+
+
+@pytest.mark.parametrize("text", ["Movie;User\n5;2\n6;1\n5;2\n", "2\t5\n1\t6\n2\t5\n"])
+def test_pairs_keep_their_order_and_repeats(text, write):
+    assert read_pairs(write(text)).to_numpy().tolist() == [[2, 5], [1, 6], [2, 5]]

@@ -1,0 +1,144 @@
+"""Running chapters, mostly on a tiny book of their own."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import nbformat
+import pandas as pd
+import psutil
+import pytest
+from conftest import INPUTS
+
+from recsys import InputError, paths
+from recsys.book.editions import web_edition
+from recsys.book.publish import replacing
+from recsys.book.records import read_records
+
+CHAPTER = """# ---
+# jupyter:
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
+# %% tags=["parameters"]
+alpha = 1.0  # a number
+beta = 1.0  # another
+user = ""  # some text
+
+# %%
+import os, pathlib, time
+from recsys.book.records import record
+
+if user == "sleep":
+    pathlib.Path("pid").write_text(str(os.getpid()))
+    time.sleep(100)
+record(ratio=beta / alpha, user=user)
+"""
+
+
+@pytest.fixture
+def tiny_book(tmp_path, monkeypatch):
+    (tmp_path / "chapters").mkdir()
+    (tmp_path / "chapters" / "01_tiny.py").write_text(CHAPTER)
+    monkeypatch.setattr(paths, "CHAPTERS", tmp_path / "chapters")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def contents(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def test_run_passes_parameters_as_typed(cli, tiny_book):
+    out = tiny_book / "é {x}" / "out.ipynb"
+    for alpha in 2, 4:
+        assert cli("run", "tiny", "-p", "alpha", alpha, "-p", "user", "007", "--out", out).ok
+    assert read_records(out) == {"ratio": 0.25, "user": "007"}
+    assert contents(tiny_book / "chapters") == {"01_tiny.py": CHAPTER}
+    shown = web_edition(nbformat.read(out, 4), "tiny").cells[0].source
+    assert shown == 'alpha = 4  # a number\nbeta = 1.0  # another\nuser = "007"  # some text'
+    out.write_text("{}")
+    assert "not the result of a run" in cli("run", "tiny", "--out", out).error
+
+
+def test_a_failing_cell_names_its_chapter_and_keeps_the_book(cli, tiny_book):
+    with replacing(tiny_book / "site") as folder:
+        (folder / "index.html").write_text("old")
+    before = contents(tiny_book)
+    assert (
+        "01_tiny failed: ZeroDivisionError" in cli("book", "-p", "alpha", 0, "--out", "site").error
+    )
+    assert contents(tiny_book) == before
+
+
+def test_a_sweep_survives_a_failed_run(cli, tiny_book):
+    result = cli("sweep", "1", "-p", "alpha", "0,2", "-p", "beta", "1,3", "--out", "grid")
+    assert "2 of 4 runs failed" in result.error
+    results = pd.read_csv(tiny_book / "grid" / "results.csv")
+    assert results["ratio"].fillna(-1).tolist() == [-1, -1, 0.5, 1.5]
+    assert results["error"].notna().tolist() == [True, True, False, False]
+    assert all(
+        (tiny_book / "grid" / name).exists() for name in [*results["notebook"], "results.png"]
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_leaves_no_kernel_and_no_book(tiny_book):
+    code = (
+        "import pathlib, signal, recsys.paths, recsys.cli;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "recsys.paths.CHAPTERS = pathlib.Path('chapters'); recsys.cli.main()"
+    )
+    command = [sys.executable, "-c", code, "book", "-p", "user", "sleep", "--out", "site"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not contents(tiny_book).get("pid"):
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=30)[1]
+    assert process.returncode
+    assert not psutil.pid_exists(int((tiny_book / "pid").read_text()))
+    assert sorted(path.name for path in tiny_book.iterdir()) == ["chapters", "pid"]
+
+
+def test_publishing_never_deletes_other_files(tmp_path):
+    site = tmp_path / "site"
+
+    def publish(*names):
+        with replacing(site) as folder:
+            for name in names:
+                (folder / name).write_text("ours")
+
+    publish("old", "index")
+    (site / "CNAME").write_text("theirs")
+    publish("index", "new")
+    expected = {".recsys-files": "index\nnew", "CNAME": "theirs", "index": "ours", "new": "ours"}
+    assert contents(site) == expected
+    with pytest.raises(InputError, match="in the way"):
+        publish("CNAME")
+    assert contents(site) == expected
+    with pytest.raises(InputError, match="did not write"), replacing(tmp_path):
+        pass
+
+
+@pytest.mark.parametrize("chapter", ["03_erpm", "05_paper_tables"])
+def test_a_chapter_on_half_stars_with_other_parameters(chapter, cli, tmp_path, latest_small):
+    out = tmp_path / "out.ipynb"
+    settings = ["-p", "dataset", "latest-small-2016", "-p", "alpha", "0.5", "-p", "smoothing", "0"]
+    assert cli("run", chapter, *settings, "--out", out).ok
+    assert read_records(out) != read_records(paths.CHAPTERS / f"{chapter}.ipynb")
+
+
+def test_a_small_survey_is_told_that_it_is_too_small(cli, tmp_path):
+    out = tmp_path / "out.ipynb"
+    assert cli("run", "11", "-p", "ratings_file", INPUTS / "awkward_names.csv", "--out", out).ok
+    assert "too few to tell the models apart" in read_records(out)["verdict"]
+
+
+def test_parts_that_the_data_cannot_support_are_left_out(cli, tmp_path):
+    out = tmp_path / "out.ipynb"
+    assert cli("run", "06", "-p", "dataset", "toy", "--out", out).ok
+    assert "This part was left out: it needs the time" in out.read_text("utf-8")

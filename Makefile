@@ -41,6 +41,6 @@ lock: $(READY)
 	.venv-bench/bin/python -m pip install --quiet -r $<
 	touch $@
 
-# PARTS="accuracy speed" limits it to those parts of docs/benchmarks.md.
+# PARTS="100k book" limits it to those tables of docs/benchmarks.md.
 bench: $(READY) .venv-bench/.ready
 	$(BIN)/python -m benchmarks.run $(PARTS)

@@ -22,6 +22,7 @@ sphinx:
     default_role: literal
     myst_heading_anchors: 2
     napoleon_use_ivar: true
+    nitpick_ignore_regex: [[py:class, pandas.*]]  # linking to pandas would need the network
     nb_render_markdown_format: myst
     smartquotes_action: q  # leave the dashes of command-line flags alone
     html_theme_options:

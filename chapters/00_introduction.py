@@ -24,7 +24,7 @@
 # You need pandas and one course in statistics. The last few chapters also use a little matrix
 # algebra.
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "remove-cell"]
 # This page has no parameters. It reports what the other chapters recorded.
 
 # %% tags=["remove-cell"]

@@ -25,7 +25,7 @@ seed = 123  # the seed of R's random split
 n_held_out = 11  # cells hidden from the model, of 80
 n_splits = 10_000  # random splits in the closing experiment
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -37,7 +37,10 @@ from recsys.report import begin, check_answer, plots, record, say, versus
 
 # %% tags=["remove-cell"]
 begin(globals())
-as_published = (seed, n_held_out) == (published.WRITE_UP_SEED, published.WRITE_UP_HELD_OUT)
+as_published = (seed, n_held_out) == (
+    published.WRITE_UP_SEED,
+    published.WRITE_UP_HELD_OUT,
+)
 
 # %% [markdown]
 # ## The table
@@ -169,9 +172,13 @@ if as_published:
     assert user_biases.round(8).tolist() == published.WRITE_UP_USER_BIASES
     assert film_biases.round(8).tolist() == published.WRITE_UP_FILM_BIASES
     assert (printed.to_numpy() == published.WRITE_UP_PREDICTIONS).all()
-    say("Every figure matches to its last digit, and so do the 18 biases and the 80 predictions.")
+    say(
+        "Every figure matches to its last digit, and so do the 18 biases and the 80 predictions."
+    )
 else:
-    say("This run does not use the write-up's split, so its figures need not match.")
+    say(
+        "This run does not use the write-up's split, so its figures need not match."
+    )
 
 # %% [markdown]
 # The write-up reads its negative improvements as showing that the raw average is the better model.
@@ -314,4 +321,6 @@ say(f"It wins {share_with_bias:.0%} of the splits, against {share_won:.0%} befor
 
 # %% tags=["check"]
 shifted = table.add(np.repeat([2, 0], 5), axis="index")
-check_answer(share_with_bias, np.mean(gains_over_splits(shifted, n_held_out, 1000, seed) > 0))
+check_answer(
+    share_with_bias, np.mean(gains_over_splits(shifted, n_held_out, 1000, seed) > 0)
+)

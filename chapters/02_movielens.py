@@ -21,15 +21,24 @@
 
 # %% tags=["parameters"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 
-# %%
+# %% tags=["hide-input"]
 import pandas as pd
 
 import recsys
 from recsys.data.dataset import genre_flags
 from recsys.replication import published
-from recsys.report import begin, check_answer, literal, load_data, plots, record, say, versus
+from recsys.report import (
+    begin,
+    check_answer,
+    literal,
+    load_data,
+    plots,
+    record,
+    say,
+    versus,
+)
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -56,7 +65,9 @@ data.movies[["title", "year", "genres"]].head(3)
 # %% tags=["remove-input"]
 n_users, n_films = ratings["user"].nunique(), ratings["item"].nunique()
 n_genres = genre_flags(data.movies).shape[1] if data.has_genres else 0
-sizes = pd.Series([n_users, n_films, len(ratings), n_genres], published.PAPER_DATA.index)
+sizes = pd.Series(
+    [n_users, n_films, len(ratings), n_genres], published.PAPER_DATA.index
+)
 say(
     f"This run uses {literal(data.name)}: {len(ratings):,} ratings by {n_users:,} users of "
     f"{n_films:,} films in {n_genres} genres, on a scale of {data.scale}.",
@@ -119,8 +130,12 @@ plots.bars(
 
 # %%
 per_user, per_film = ratings.groupby("user").size(), ratings.groupby("item").size()
-spread = pd.DataFrame({"for each user": per_user.describe(), "for each film": per_film.describe()})
-spread.loc[["min", "50%", "max"]].rename(index={"50%": "median"}).round().astype(int)
+spread = pd.DataFrame(
+    {"for each user": per_user.describe(), "for each film": per_film.describe()}
+)
+spread.loc[["min", "50%", "max"]].rename(index={"50%": "median"}).round().astype(
+    int
+)
 
 # %% tags=["remove-input"]
 top_share = per_film.nlargest(max(n_films // 10, 1)).sum() / len(ratings)
@@ -225,7 +240,12 @@ say(
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
-record(data=data.name, filled=filled, average_rmse=average_rmse, baseline_rmse=baseline_rmse)
+record(
+    data=data.name,
+    filled=filled,
+    average_rmse=average_rmse,
+    baseline_rmse=baseline_rmse,
+)
 
 # %% [markdown]
 # - A ratings matrix has gaps, and a gap is not a low rating.
@@ -273,4 +293,7 @@ n_unseen = (~test["item"].isin(train["item"])).sum()
 say(f"There are {n_unseen:,}. Every model needs a rule for them.")
 
 # %% tags=["check"]
-check_answer(n_unseen, folds[0][1]["item"].map(folds[0][0]["item"].value_counts()).isna().sum())
+check_answer(
+    n_unseen,
+    folds[0][1]["item"].map(folds[0][0]["item"].value_counts()).isna().sum(),
+)

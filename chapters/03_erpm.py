@@ -23,12 +23,12 @@
 
 # %% tags=["parameters", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 alpha = 1.0  # the exponent on the film's distribution
 beta = 1.0  # the exponent on the user's distribution
 smoothing = 1.0  # imaginary ratings added to each user and film
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -73,7 +73,10 @@ def count(rows):
 
 
 counts = pd.DataFrame(
-    {"film": count(train[train["item"] == film]), "user": count(train[train["user"] == user])}
+    {
+        "film": count(train[train["item"] == film]),
+        "user": count(train[train["user"] == user]),
+    }
 )
 counts.T
 
@@ -94,8 +97,12 @@ counts.T
 
 # %%
 overall = count(train) / len(train)
-film_chances = (counts["film"] + smoothing * overall) / (counts["film"].sum() + smoothing)
-user_chances = (counts["user"] + smoothing * overall) / (counts["user"].sum() + smoothing)
+film_chances = (counts["film"] + smoothing * overall) / (
+    counts["film"].sum() + smoothing
+)
+user_chances = (counts["user"] + smoothing * overall) / (
+    counts["user"].sum() + smoothing
+)
 
 # %% [markdown]
 # ## One prediction by hand
@@ -120,7 +127,9 @@ chances = product / product.sum()
 
 # %% tags=["remove-input"]
 plots.bars(
-    pd.DataFrame({"the film": film_chances, "the user": user_chances, "ERPM": chances}),
+    pd.DataFrame(
+        {"the film": film_chances, "the user": user_chances, "ERPM": chances}
+    ),
     "probability",
     f"The film's most likely rating is {film_chances.idxmax():g} and the user's is "
     f"{user_chances.idxmax():g}. Their product gives {chances.max():.0%} to a "
@@ -180,7 +189,10 @@ def validation_rmse(**settings):
 # %%
 powers = [0, 0.25, 0.5, 0.75, 1, 1.5, 2]
 grid = pd.DataFrame(
-    [[validation_rmse(alpha=a, beta=b, smoothing=smoothing) for b in powers] for a in powers],
+    [
+        [validation_rmse(alpha=a, beta=b, smoothing=smoothing) for b in powers]
+        for a in powers
+    ],
     pd.Index(powers, name="alpha (film)"),
     pd.Index(powers, name="beta (user)"),
 )
@@ -213,11 +225,13 @@ sliders.smoothing(
 
 # %%
 amounts = pd.Index([0, 0.5, 1, 2, 5, 10, 20, 50], name="smoothing k")
-curve = pd.Series([validation_rmse(alpha=alpha, beta=beta, smoothing=k) for k in amounts], amounts)
+curve = pd.Series(
+    [validation_rmse(alpha=alpha, beta=beta, smoothing=k) for k in amounts], amounts
+)
 
 # %% tags=["remove-input"]
 plots.lines(
-    curve.to_frame("ERPM"),
+    curve.to_frame("ERPM").rename("{:g}".format),
     "validation RMSE",
     f"Of the amounts tried, k = {curve.idxmin():g} does best. Too little trusts thin evidence, "
     "and too much drowns good evidence.",
@@ -231,7 +245,9 @@ plots.lines(
 
 # %%
 unsmoothed = recsys.ERPM(smoothing=0, scale=data.scale).fit(train)
-given = unsmoothed.predict_proba(test)[np.arange(len(test)), data.scale.position(test["rating"])]
+given = unsmoothed.predict_proba(test)[
+    np.arange(len(test)), data.scale.position(test["rating"])
+]
 n_impossible = (given == 0).sum()
 
 # %% tags=["remove-input"]
@@ -242,14 +258,20 @@ say(f"It does so in {n_impossible:,} of the {len(test):,} test ratings.")
 # and we use that even when $k = 0$. So the model always has an answer, if a vague one.
 
 # %%
-strangers = pd.DataFrame({"user": [user, "a stranger", user], "item": [film, film, "a new film"]})
+strangers = pd.DataFrame(
+    {"user": [user, "a stranger", user], "item": [film, film, "a new film"]}
+)
 strangers.assign(prediction=model.predict(strangers))
 
 # %% [markdown]
 # ## On all five folds
 
 # %%
-models = {"average": recsys.GlobalMean(), "baseline": recsys.BiasBaseline(), "ERPM": model}
+models = {
+    "average": recsys.GlobalMean(),
+    "baseline": recsys.BiasBaseline(),
+    "ERPM": model,
+}
 results = recsys.compare(models, data)
 results[["rmse", "mae"]]
 
@@ -312,7 +334,9 @@ tuned_rmse = ...
 tuned = recsys.ERPM(best_alpha, best_beta, smoothing, scale=data.scale).fit(train)
 tuned_rmse = recsys.rmse(test["rating"], tuned.predict(test))
 before = recsys.rmse(test["rating"], model.predict(test))
-say(f"It is {tuned_rmse:.4f}, {versus(tuned_rmse, before)} the {before:.4f} of our first model.")
+say(
+    f"It is {tuned_rmse:.4f}, {versus(tuned_rmse, before)} the {before:.4f} of our first model."
+)
 
 # %% tags=["check"]
 chosen = {"tuned": recsys.ERPM(best_alpha, best_beta, smoothing)}

@@ -22,10 +22,10 @@
 
 # %% tags=["parameters", "needs-genres", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 smoothing = 1.0  # imaginary ratings added to each count
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -230,13 +230,19 @@ say(
 # %%
 def smoothed(rows, broader):
     counts = rows["rating"].value_counts().reindex(values, fill_value=0)
-    return (counts + smoothing * broader) / (len(rows) + smoothing) if len(rows) else broader
+    return (
+        (counts + smoothing * broader) / (len(rows) + smoothing)
+        if len(rows)
+        else broader
+    )
 
 
 overall = train["rating"].value_counts(normalize=True).reindex(values, fill_value=0)
 film_chances = smoothed(train[train["item"] == film], overall)
 user_chances = smoothed(train[train["user"] == user], overall)
-in_genre = pd.DataFrame({c: smoothed(own[own["genre"] == c], user_chances) for c in weights.index})
+in_genre = pd.DataFrame(
+    {c: smoothed(own[own["genre"] == c], user_chances) for c in weights.index}
+)
 in_genre.T.assign(weight=weights).round(3)
 
 # %% [markdown]
@@ -254,7 +260,13 @@ assert np.allclose(model.predict_proba(pair), chances)
 
 # %% tags=["remove-input"]
 plots.bars(
-    pd.DataFrame({"the film": film_chances, "the user in these genres": mixed, "CRLRM": chances}),
+    pd.DataFrame(
+        {
+            "the film": film_chances,
+            "the user in these genres": mixed,
+            "CRLRM": chances,
+        }
+    ),
     "probability",
     f"CRLRM predicts {chances @ values:.2f}. The user's real rating was "
     f"{test.merge(pair)['rating'].item():g}.",
@@ -277,13 +289,18 @@ plots.bars(
 
 # %%
 predictions = other_readings(model, test)
-flat = recsys.CRLRM(data.movies, smoothing, use_regression=False, scale=data.scale).fit(train)
+flat = recsys.CRLRM(
+    data.movies, smoothing, use_regression=False, scale=data.scale
+).fit(train)
 predictions["CRLRM, all weights 1"] = flat.predict(test)
 assert np.allclose(predictions["CRLRM"], model.predict(test))
 
 scores = {"rmse": recsys.rmse, "mae": recsys.mae}
 readings = pd.DataFrame(
-    {name: predictions.apply(score, args=[test["rating"]]) for name, score in scores.items()}
+    {
+        name: predictions.apply(score, args=[test["rating"]])
+        for name, score in scores.items()
+    }
 )
 readings
 
@@ -306,7 +323,9 @@ say(
 # ## What we learnt
 
 # %% tags=["answer", "remove-input"]
-erpm_rmse, crlrm_rmse, flat_rmse = readings.loc[["ERPM", "CRLRM", "CRLRM, all weights 1"], "rmse"]
+erpm_rmse, crlrm_rmse, flat_rmse = readings.loc[
+    ["ERPM", "CRLRM", "CRLRM, all weights 1"], "rmse"
+]
 say(
     f"**The answer.** On the first fold, counting by genre gives an RMSE of {crlrm_rmse:.4f}, "
     f"{versus(crlrm_rmse, erpm_rmse)} ERPM's {erpm_rmse:.4f}.",

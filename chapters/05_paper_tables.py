@@ -22,20 +22,29 @@
 
 # %% tags=["parameters", "needs-genres", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 n_users = 100  # how many users are scored, lowest ids first
 alpha = 1.0  # ERPM's exponent on the film's distribution
 beta = 1.0  # ERPM's exponent on the user's distribution
 smoothing = 1.0  # imaginary ratings added to each count
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
 import recsys
 from recsys.replication import published
 from recsys.replication.readings import other_readings
-from recsys.report import begin, check_answer, literal, load_data, plots, record, say, versus
+from recsys.report import (
+    begin,
+    check_answer,
+    literal,
+    load_data,
+    plots,
+    record,
+    say,
+    versus,
+)
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -68,7 +77,8 @@ models = {
     "CRLRM": recsys.CRLRM(data.movies, smoothing),
 }
 fitted = pd.DataFrame(
-    {name: model.fit(ratings).predict(scored) for name, model in models.items()}, scored.index
+    {name: model.fit(ratings).predict(scored) for name, model in models.items()},
+    scored.index,
 )
 misses = fitted.sub(scored["rating"], axis="index").abs()
 
@@ -92,7 +102,9 @@ yardsticks = pd.Series(
         "always the worse end of the scale": np.maximum(
             actual - scale.low, scale.high - actual
         ).mean(),
-        "a rating chosen at random": np.mean([recsys.mae(actual, guess) for guess in scale.values]),
+        "a rating chosen at random": np.mean(
+            [recsys.mae(actual, guess) for guess in scale.values]
+        ),
         f"always {actual.median():g}": recsys.mae(actual, actual.median()),
     }
 )
@@ -135,7 +147,9 @@ giving_up = other_readings(small, cells, zero_if_empty=True)
 for name in "ERPM", "CRLRM", "CRLRM, first genre alone":
     every_cell[f"{name}, 0 where counts are empty"] = giving_up[name]
 
-zero_scored = pd.Series({name: recsys.mae(with_zeros, guess) for name, guess in every_cell.items()})
+zero_scored = pd.Series(
+    {name: recsys.mae(with_zeros, guess) for name, guess in every_cell.items()}
+)
 zero_scored.to_frame("MAE over every cell")
 
 # %% tags=["remove-input"]
@@ -160,7 +174,9 @@ raw_errors.to_frame("MAE on the rated cells")
 # %% tags=["remove-input"]
 if comparable:
     order = (
-        "the same order as" if raw_errors.iloc[0] > raw_errors.iloc[1] else "the opposite order to"
+        "the same order as"
+        if raw_errors.iloc[0] > raw_errors.iloc[1]
+        else "the opposite order to"
     )
     say(f"They put the two models in {order} Table 2.")
 
@@ -172,8 +188,14 @@ if comparable:
 
 # %%
 group_ends = np.minimum((np.arange(len(users)) // 20 + 1) * 20, len(users))
-group = scored["user"].map(dict(zip(users, group_ends, strict=True))).rename("users up to")
-sums = fitted.assign(Actual=actual)[["Actual", "CRLRM", "ERPM"]].groupby(group).sum()
+group = (
+    scored["user"]
+    .map(dict(zip(users, group_ends, strict=True)))
+    .rename("users up to")
+)
+sums = (
+    fitted.assign(Actual=actual)[["Actual", "CRLRM", "ERPM"]].groupby(group).sum()
+)
 
 # %% tags=["remove-input"]
 sides = {"published": published.TABLE_3} if comparable else {}
@@ -229,7 +251,9 @@ say(
 # %%
 folds = recsys.make_folds(data)
 rivals = models | {
-    "CRLRM, all weights 1": recsys.CRLRM(data.movies, smoothing, use_regression=False),
+    "CRLRM, all weights 1": recsys.CRLRM(
+        data.movies, smoothing, use_regression=False
+    ),
     "CRLRM, k = 10": recsys.CRLRM(data.movies, smoothing=10),
     "baseline": recsys.BiasBaseline(),
 }
@@ -240,7 +264,8 @@ results[["rmse", "mae"]]
 # %%
 def crlrm_is_closer(train, test):
     erpm, crlrm = (
-        abs(model.fit(train).predict(test) - test["rating"]) for model in models.values()
+        abs(model.fit(train).predict(test) - test["rating"])
+        for model in models.values()
     )
     return (crlrm < erpm).mean()
 
@@ -263,7 +288,9 @@ say(
 )
 say(
     "**Closer on 30–40% of ratings.**",
-    "Reproduced, but no merit." if 0.3 <= share_closer <= 0.4 else "Not reproduced.",
+    "Reproduced, but no merit."
+    if 0.3 <= share_closer <= 0.4
+    else "Not reproduced.",
     f"Held out, CRLRM is the closer on {share_closer:.0%}.",
     "Two equally good models would each be closer about half of the time.",
 )
@@ -366,5 +393,7 @@ say(f"It is {group_mae:.3f}, against {misses['ERPM'].mean():.3f} for ERPM.")
 # %% tags=["check"]
 check_answer(
     group_mae,
-    (actual - group.map(sums["Actual"] / group.value_counts()).astype(float)).abs().mean(),
+    (actual - group.map(sums["Actual"] / group.value_counts()).astype(float))
+    .abs()
+    .mean(),
 )

@@ -20,11 +20,11 @@
 
 # %% tags=["parameters"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 damping = 5.0  # how strongly the damped baseline pulls biases towards zero
 last = 5  # latest ratings held out for each user
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -60,7 +60,10 @@ begin(globals())
 # %%
 data = load_data(dataset, movies_file)
 folds = recsys.make_folds(data)
-models = {"baseline": recsys.BiasBaseline(), "damped baseline": recsys.BiasBaseline(damping)}
+models = {
+    "baseline": recsys.BiasBaseline(),
+    "damped baseline": recsys.BiasBaseline(damping),
+}
 
 # %% tags=["needs-steps"]
 models["ERPM"] = recsys.ERPM()
@@ -79,10 +82,14 @@ train, test = folds[0]
 
 def both_errors(model):
     model.fit(train)
-    return [recsys.rmse(part["rating"], model.predict(part)) for part in (train, test)]
+    return [
+        recsys.rmse(part["rating"], model.predict(part)) for part in (train, test)
+    ]
 
 
-scored = pd.DataFrame(map(both_errors, models.values()), list(models), ["training", "test"])
+scored = pd.DataFrame(
+    map(both_errors, models.values()), list(models), ["training", "test"]
+)
 scored.assign(flattery=scored["test"] - scored["training"])
 
 # %% tags=["remove-input"]
@@ -121,7 +128,9 @@ def rmse_difference(users):
 
 # %%
 rng = np.random.default_rng(0)
-resamples = (per_user.sample(frac=1, replace=True, random_state=rng) for _ in range(1000))
+resamples = (
+    per_user.sample(frac=1, replace=True, random_state=rng) for _ in range(1000)
+)
 differences = [rmse_difference(users) for users in resamples]
 low, high = np.quantile(differences, [0.025, 0.975])
 
@@ -211,7 +220,9 @@ say(
 def rmse_by(side):
     evidence = test[side].map(train[side].value_counts()).astype(float).fillna(0)
     bands = pd.cut(
-        evidence, [-1, 4, 19, 49, 99, np.inf], labels=["0–4", "5–19", "20–49", "50–99", "100+"]
+        evidence,
+        [-1, 4, 19, 49, 99, np.inf],
+        labels=["0–4", "5–19", "20–49", "50–99", "100+"],
     )
     return np.sqrt(squares.groupby(bands, observed=True).mean())
 
@@ -280,11 +291,14 @@ memoriser_rmse = ...
 
 # %% tags=["solution"]
 memoriser_rmse = recsys.rmse(test["rating"], train["rating"].mean())
-say(f"No test pair is in the training set, so it is just the average: {memoriser_rmse:.4f}.")
+say(
+    f"No test pair is in the training set, so it is just the average: {memoriser_rmse:.4f}."
+)
 
 # %% tags=["check"]
 check_answer(
-    memoriser_rmse, recsys.compare({"mean": recsys.GlobalMean()}, data, "u1")["rmse"].item()
+    memoriser_rmse,
+    recsys.compare({"mean": recsys.GlobalMean()}, data, "u1")["rmse"].item(),
 )
 
 # %% [markdown] tags=["exercise"]
@@ -304,7 +318,9 @@ validated.rename_axis("damping").to_frame().T
 
 # %% tags=["check"]
 def validation_error(value):
-    return recsys.compare({"model": recsys.BiasBaseline(value)}, train, "kfold")["rmse"].item()
+    return recsys.compare({"model": recsys.BiasBaseline(value)}, train, "kfold")[
+        "rmse"
+    ].item()
 
 
 check_answer(best_damping, min([1, 2, 5, 10, 25], key=validation_error))

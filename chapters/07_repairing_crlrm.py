@@ -20,15 +20,24 @@
 
 # %% tags=["parameters", "needs-genres", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 smoothing = 5.0  # the heavier smoothing that the repaired models use
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
 import recsys
-from recsys.report import begin, check_answer, load_data, plots, record, say, tables, versus
+from recsys.report import (
+    begin,
+    check_answer,
+    load_data,
+    plots,
+    record,
+    say,
+    tables,
+    versus,
+)
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -54,7 +63,8 @@ assert np.allclose(answer, overall**2 / (overall**2).sum())
 # %% tags=["remove-input"]
 plots.bars(
     pd.DataFrame(
-        {"all ratings": overall, "CRLRM, knowing nothing": answer}, pd.Index(values, name="rating")
+        {"all ratings": overall, "CRLRM, knowing nothing": answer},
+        pd.Index(values, name="rating"),
     ),
     "probability",
     f"Knowing nothing, CRLRM raises the chance of a {values[overall.argmax()]:g} from "
@@ -113,7 +123,11 @@ assert np.allclose(divided.predict_proba(strangers), overall)
 three = pd.Series([1, 4, 4], name="rating")
 seen = three.map(three.value_counts())
 pd.DataFrame(
-    {"rating": three, "share with itself": seen / 3, "share without itself": (seen - 1) / 2}
+    {
+        "rating": three,
+        "share with itself": seen / 3,
+        "share without itself": (seen - 1) / 2,
+    }
 )
 
 # %% [markdown]
@@ -136,16 +150,24 @@ steps = {
     "CRLRM": paper,
     "CRLRM, divided by P(r)": divided,
     "CRLRM, smoothed more": recsys.CRLRM(data.movies, smoothing, divide_prior=True),
-    "calibrated": recsys.CalibratedCRLRM(data.movies, max(smoothing, 0.01), use_company=False),
-    "calibrated, with company": recsys.CalibratedCRLRM(data.movies, max(smoothing, 0.01)),
+    "calibrated": recsys.CalibratedCRLRM(
+        data.movies, max(smoothing, 0.01), use_company=False
+    ),
+    "calibrated, with company": recsys.CalibratedCRLRM(
+        data.movies, max(smoothing, 0.01)
+    ),
 }
-results = recsys.compare(steps | {"damped baseline": recsys.BiasBaseline(5)}, data, folds)
+results = recsys.compare(
+    steps | {"damped baseline": recsys.BiasBaseline(5)}, data, folds
+)
 ladder = results.loc[list(steps), ["rmse"]]
 ladder.assign(gain=(-ladder["rmse"].diff()).fillna(0))
 
 # %% tags=["remove-input"]
 gains = -ladder["rmse"].diff()
-final, yardstick = results.loc[["calibrated, with company", "damped baseline"], "rmse"]
+final, yardstick = results.loc[
+    ["calibrated, with company", "damped baseline"], "rmse"
+]
 plots.intervals(
     results,
     "CRLRM",
@@ -210,7 +232,11 @@ results.loc[list(steps), ["log_loss"]]
 
 # %%
 half = len(train) // 2
-running = recsys.CRLRM(data.movies, scale=data.scale).fit(train[:half]).partial_fit(train[half:])
+running = (
+    recsys.CRLRM(data.movies, scale=data.scale)
+    .fit(train[:half])
+    .partial_fit(train[half:])
+)
 assert np.allclose(running.predict(test), paper.predict(test))
 
 # %% [markdown]
@@ -225,7 +251,11 @@ say(
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
-record(crlrm_rmse=ladder["rmse"].iloc[0], divided_rmse=ladder["rmse"].iloc[1], rmse=final)
+record(
+    crlrm_rmse=ladder["rmse"].iloc[0],
+    divided_rmse=ladder["rmse"].iloc[1],
+    rmse=final,
+)
 
 # %% [markdown]
 # - Test a model on a case where you know the answer, such as having no evidence at all.
@@ -260,7 +290,10 @@ my_log_loss = -np.log(given).mean()
 round(float(my_log_loss), 3)
 
 # %% tags=["check"]
-check_answer(my_log_loss, recsys.log_loss(test["rating"], repaired.predict_proba(test), values))
+check_answer(
+    my_log_loss,
+    recsys.log_loss(test["rating"], repaired.predict_proba(test), values),
+)
 
 # %% [markdown] tags=["exercise"]
 # ### The price of the median
@@ -272,7 +305,12 @@ median_rmse = ...
 # %% tags=["solution"]
 median_rmse = recsys.rmse(test["rating"], repaired.predict_median(test))
 mean_rmse = recsys.rmse(test["rating"], repaired.predict(test))
-say(f"It is {median_rmse:.3f}, {versus(median_rmse, mean_rmse)} the mean's {mean_rmse:.3f}.")
+say(
+    f"It is {median_rmse:.3f}, {versus(median_rmse, mean_rmse)} the mean's {mean_rmse:.3f}."
+)
 
 # %% tags=["check"]
-check_answer(median_rmse, np.sqrt(np.mean((repaired.predict_median(test) - test["rating"]) ** 2)))
+check_answer(
+    median_rmse,
+    np.sqrt(np.mean((repaired.predict_median(test) - test["rating"]) ** 2)),
+)

@@ -21,11 +21,11 @@
 
 # %% tags=["parameters"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 n_neighbours = 30  # the most films that correct one prediction
 n_factors = 15  # hidden traits of each user and film
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -87,10 +87,12 @@ def similarity(first, second):
     return correlation * len(both) / (len(both) + 100)
 
 
-similar = pd.Series({film: similarity("M3", film) for film in residuals.columns.drop("M3")})
-pd.DataFrame({"similarity to M3": similar, "U2's residual": residuals.loc["U2"]}).drop(
-    "M3"
-).T.round(3)
+similar = pd.Series(
+    {film: similarity("M3", film) for film in residuals.columns.drop("M3")}
+)
+pd.DataFrame(
+    {"similarity to M3": similar, "U2's residual": residuals.loc["U2"]}
+).drop("M3").T.round(3)
 
 # %% [markdown]
 # To predict, we take the most similar films that the user has rated, ignoring negative
@@ -128,7 +130,9 @@ knn = recsys.ItemKNN(n_neighbours).fit(train)
 tables.nearest_films(knn, film, data.movies).round(2)
 
 # %% tags=["remove-input"]
-say(f"These are the nearest neighbours of *{literal(title)}*. No genre or title went into them.")
+say(
+    f"These are the nearest neighbours of *{literal(title)}*. No genre or title went into them."
+)
 
 # %% [markdown]
 # ## Factors
@@ -256,7 +260,10 @@ say(
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
 record(knn_rmse=rmse["kNN"], als_rmse=rmse["ALS"])
-if data.is_100k and (n_neighbours, n_factors) == (30, 15):  # last digits vary with the processor
+if data.is_100k and (n_neighbours, n_factors) == (
+    30,
+    15,
+):  # last digits vary with the processor
     assert np.allclose(rmse[["kNN", "ALS"]], [0.9044, 0.9104], atol=3e-4, rtol=0)
 
 # %% [markdown]
@@ -285,7 +292,9 @@ unpenalised = ...
 
 # %% tags=["solution", "nbval-ignore-output"]
 loose = recsys.BiasedMF(n_factors, penalty=0.01).fit(train)
-unpenalised = [recsys.rmse(part["rating"], loose.predict(part)) for part in (train, test)]
+unpenalised = [
+    recsys.rmse(part["rating"], loose.predict(part)) for part in (train, test)
+]
 say(
     f"They are {unpenalised[0]:.2f} and {unpenalised[1]:.2f}. With nothing to hold them back, the "
     "factors memorise the training set."
@@ -293,7 +302,10 @@ say(
 
 # %% tags=["check"]
 trial = recsys.BiasedMF(n_factors, penalty=0.01).fit(train)
-check_answer(unpenalised, [recsys.rmse(part["rating"], trial.predict(part)) for part in folds[0]])
+check_answer(
+    unpenalised,
+    [recsys.rmse(part["rating"], trial.predict(part)) for part in folds[0]],
+)
 
 # %% [markdown] tags=["exercise"]
 # ### Two heads
@@ -314,4 +326,7 @@ say(
 )
 
 # %% tags=["check"]
-check_answer(blend_rmse, recsys.rmse(test["rating"], (knn.predict(test) + als.predict(test)) / 2))
+check_answer(
+    blend_rmse,
+    recsys.rmse(test["rating"], (knn.predict(test) + als.predict(test)) / 2),
+)

@@ -21,19 +21,29 @@
 
 # %% tags=["parameters"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 n_factors = 15  # hidden traits of each user and film
 n_sweeps = 96  # the length of each of the sampler's two runs
 last = 5  # latest ratings held out for each user
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
 import recsys
 from recsys.data.dataset import titles_of
 from recsys.replication import published
-from recsys.report import begin, check_answer, gap, load_data, plots, record, say, tables, versus
+from recsys.report import (
+    begin,
+    check_answer,
+    gap,
+    load_data,
+    plots,
+    record,
+    say,
+    tables,
+    versus,
+)
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -71,7 +81,11 @@ def update(inputs, targets, draw, penalty=1.0, precision=4.0):
     inputs, targets = inputs[rated], targets[rated]
     inverse = np.linalg.inv(inputs.T @ inputs + penalty * np.eye(inputs.shape[1]))
     mean = inverse @ inputs.T @ targets
-    return rng.multivariate_normal(mean, inverse / precision, method="cholesky") if draw else mean
+    return (
+        rng.multivariate_normal(mean, inverse / precision, method="cholesky")
+        if draw
+        else mean
+    )
 
 
 # %% [markdown]
@@ -99,13 +113,23 @@ def sweeps(draw, count=150):
         yield (users @ films.T)[~shown]
 
 
-solved, drawn = np.array(list(sweeps(draw=False))), np.array(list(sweeps(draw=True)))
+solved, drawn = (
+    np.array(list(sweeps(draw=False))),
+    np.array(list(sweeps(draw=True))),
+)
 averaged = drawn.cumsum(axis=0) / np.arange(1, len(drawn) + 1)[:, None]
 
 # %% tags=["remove-input"]
-runs = {"ALS": solved, "one draw": drawn, "Bayesian, mean of the draws so far": averaged}
+runs = {
+    "ALS": solved,
+    "one draw": drawn,
+    "Bayesian, mean of the draws so far": averaged,
+}
 trace = pd.DataFrame(
-    {name: np.sqrt(((run - noisy[~shown]) ** 2).mean(axis=1)) for name, run in runs.items()}
+    {
+        name: np.sqrt(((run - noisy[~shown]) ** 2).mean(axis=1))
+        for name, run in runs.items()
+    }
 )
 trace.index = pd.RangeIndex(1, len(trace) + 1, name="sweep")
 ends = trace.iloc[-1]
@@ -145,7 +169,9 @@ data = load_data(dataset, movies_file)
 
 
 def bayesian(**settings):
-    return recsys.BayesianMF(data.movies, n_factors=n_factors, n_sweeps=n_sweeps, **settings)
+    return recsys.BayesianMF(
+        data.movies, n_factors=n_factors, n_sweeps=n_sweeps, **settings
+    )
 
 
 # %% tags=["nbval-ignore-output"]
@@ -239,7 +265,11 @@ plots.lines(
 # %% tags=["nbval-ignore-output"]
 hits = train["item"].value_counts().index[:4]
 newcomers = pd.DataFrame(
-    {"user": ["fan", "critic"], "item": hits[0], "rating": [data.scale.high, data.scale.low]}
+    {
+        "user": ["fan", "critic"],
+        "item": hits[0],
+        "rating": [data.scale.high, data.scale.low],
+    }
 )
 wanted = pd.merge(newcomers["user"], hits[1:].to_frame(), how="cross")
 wanted["prediction"] = model.fold_in(newcomers).predict(wanted)
@@ -264,7 +294,9 @@ timed = {
     f"each user's last {last}": recsys.compare(with_time, data, "last", last=last),
     "one cut in time": recsys.compare(with_time, data, "time").loc["all"],
 }
-pd.DataFrame({split: table["rmse"] for split, table in timed.items()}).rename_axis("timestamps")
+pd.DataFrame({split: table["rmse"] for split, table in timed.items()}).rename_axis(
+    "timestamps"
+)
 
 # %% tags=["remove-input", "needs-times", "needs-history", "nbval-ignore-output"]
 random_fold, latest, one_cut = timed.values()
@@ -294,9 +326,14 @@ say(
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
 record(
-    rmse=rmse["Bayesian"], first_fold_rmse=first_fold, log_loss=results.loc["Bayesian", "log_loss"]
+    rmse=rmse["Bayesian"],
+    first_fold_rmse=first_fold,
+    log_loss=results.loc["Bayesian", "log_loss"],
 )
-if data.is_100k and (n_factors, n_sweeps) == (15, 96):  # a sampler's digits vary with the processor
+if data.is_100k and (n_factors, n_sweeps) == (
+    15,
+    96,
+):  # a sampler's digits vary with the processor
     assert abs(rmse["Bayesian"] - 0.8683) < 0.001
 
 # %% [markdown]

@@ -18,12 +18,12 @@
 
 # %% tags=["parameters"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 user = ""  # whose list to show; left empty, one is chosen
 list_length = 10  # films in each list
 mine_file = ""  # your own export or list of ratings, for the last section
 
-# %%
+# %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
@@ -58,7 +58,9 @@ user = user or example_pair(data, train, test)[0]
 audience = train["item"].value_counts()
 
 # %% tags=["nbval-ignore-output"]
-by_rating = recsys.Recommender(data.movies, recsys.BiasBaseline(), rank_by="rating").fit(train)
+by_rating = recsys.Recommender(
+    data.movies, recsys.BiasBaseline(), rank_by="rating"
+).fit(train)
 obvious = by_rating.recommend(user, list_length).set_index("rank")
 obvious["ratings in training"] = obvious["item"].map(audience)
 obvious[["title", "predicted_rating", "ratings in training"]].round(2)
@@ -135,7 +137,9 @@ inverse = np.linalg.inv(interests.T @ interests + np.eye(8))
 shortcut = -inverse[1:, 0] / inverse[0, 0]
 
 others, first = interests[:, 1:], interests[:, 0]
-assert np.allclose(shortcut, np.linalg.solve(others.T @ others + np.eye(7), others.T @ first))
+assert np.allclose(
+    shortcut, np.linalg.solve(others.T @ others + np.eye(7), others.T @ first)
+)
 
 # %% [markdown]
 # The library's `Recommender` gives heavy users a little less weight, and adds to $W$ a smoother
@@ -145,7 +149,9 @@ assert np.allclose(shortcut, np.linalg.solve(others.T @ others + np.eye(7), othe
 # %% tags=["nbval-ignore-output"]
 rankers = {
     "popularity": recsys.Recommender(rank_by="popularity"),
-    "sorted by baseline": recsys.Recommender(model=recsys.BiasBaseline(), rank_by="rating"),
+    "sorted by baseline": recsys.Recommender(
+        model=recsys.BiasBaseline(), rank_by="rating"
+    ),
     "sorted by ALS": recsys.Recommender(model=recsys.BiasedMF(), rank_by="rating"),
     "recommender": recsys.Recommender(),
 }
@@ -182,7 +188,9 @@ recommender.recommend(user, list_length)[shown].set_index("rank").round(2)
 
 # %% tags=["nbval-ignore-output"]
 if mine_file:
-    matches = recsys.match_films(recsys.read_ratings(mine_file, one_person=True), data)
+    matches = recsys.match_films(
+        recsys.read_ratings(mine_file, one_person=True), data
+    )
     say(*map(literal, matches.notes))
     mine = matches.ratings
 else:
@@ -207,8 +215,14 @@ say(
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
-record(ndcg=ndcg["recommender"], popularity_ndcg=ndcg["popularity"], sorted_ndcg=best_sorted)
-if data.is_100k and list_length == 10:  # near ties can fall either way on another processor
+record(
+    ndcg=ndcg["recommender"],
+    popularity_ndcg=ndcg["popularity"],
+    sorted_ndcg=best_sorted,
+)
+if (
+    data.is_100k and list_length == 10
+):  # near ties can fall either way on another processor
     assert abs(ndcg["recommender"] - 0.4234) < 0.001
 
 # %% [markdown]
@@ -242,7 +256,10 @@ say(f"It appears in {top_share:.0%} of the lists.")
 
 # %% tags=["check"]
 all_lists = recommender.recommend()
-check_answer(top_share, all_lists.groupby("item").size().max() / (all_lists["rank"] == 1).sum())
+check_answer(
+    top_share,
+    all_lists.groupby("item").size().max() / (all_lists["rank"] == 1).sum(),
+)
 
 # %% [markdown] tags=["exercise"]
 # ### Think about it

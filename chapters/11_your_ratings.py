@@ -26,7 +26,7 @@
 
 # %% tags=["parameters"]
 ratings_file = ""  # your ratings; left empty, a made-up class survey
-movies_file = ""  # a table of films and genres, if the ratings come without one
+movies_file = ""  # a table of films and genres, for a file of ratings
 user_column = ""  # the users' column, by name or number
 item_column = ""  # the films' column
 rating_column = ""  # the ratings' column
@@ -37,13 +37,22 @@ encoding = ""  # the text's encoding, if it is not UTF-8
 n_folds = 5  # folds for the comparison
 person = ""  # whose list to show; left empty, the first few people's
 
-# %%
+# %% tags=["hide-input"]
 import pandas as pd
 
 import recsys
 from recsys.data.dataset import titles_of
 from recsys.data.toy import SURVEY_FILE, SURVEY_FILMS
-from recsys.report import begin, check_answer, listing, literal, load_data, plots, record, say
+from recsys.report import (
+    begin,
+    check_answer,
+    listing,
+    literal,
+    load_data,
+    plots,
+    record,
+    say,
+)
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -56,7 +65,12 @@ begin(globals())
 
 # %%
 columns = {"user": user_column, "item": item_column, "rating": rating_column}
-options = {"transposed": transposed, "unrated": unrated, "scale": scale, "encoding": encoding}
+options = {
+    "transposed": transposed,
+    "unrated": unrated,
+    "scale": scale,
+    "encoding": encoding,
+}
 if ratings_file:
     data = load_data(ratings_file, movies_file, **columns, **options)
 else:
@@ -76,7 +90,9 @@ ratings[["user", "item", "rating"]].head()
 
 # %% tags=["remove-input"]
 per_film = ratings.groupby("item", observed=True)["rating"].agg(["size", "mean"])
-leading = per_film.nlargest(20, "size")["mean"].sort_values(ascending=False, kind="stable")
+leading = per_film.nlargest(20, "size")["mean"].sort_values(
+    ascending=False, kind="stable"
+)
 leading.index = pd.Index(titles_of(leading.index, data.movies), name="film")
 plots.ranked(
     leading,
@@ -107,10 +123,17 @@ results[["rmse", "mae", "rmse_diff", "rmse_low", "rmse_high"]].round(3)
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 if left_out := [name for name in models if name not in results.index]:
-    need = "genres, from `movies_file`" if data.scale.step else "a scale with even steps"
+    need = (
+        "genres, from `movies_file`"
+        if data.scale.step
+        else "a scale with even steps"
+    )
     say(f"We left out {listing(left_out)}, which need {need}.")
 others = results.drop("damped baseline")
-better, worse = others.index[others["rmse_high"] < 0], others.index[others["rmse_low"] > 0]
+better, worse = (
+    others.index[others["rmse_high"] < 0],
+    others.index[others["rmse_low"] > 0],
+)
 unclear = others.index.difference([*better, *worse], sort=False)
 plots.intervals(
     results,
@@ -121,15 +144,23 @@ plots.intervals(
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 n_people = ratings["user"].nunique()
-too_few = n_people < 15  # resampling so few people gives intervals that are too narrow
+too_few = (
+    n_people < 15
+)  # resampling so few people gives intervals that are too narrow
 if too_few:
-    verdict = f"With only {n_people} people, the data are too few to tell the models apart, whatever the intervals show."
-elif better.empty:
-    verdict = f"No model is clearly better than the damped baseline: the data are too few to tell it apart from {listing(unclear, 'the best of them')}."
+    verdict = f"With only {n_people} people, the data are too few to tell the models apart."
 else:
-    verdict = f"Clearly better than the damped baseline: {listing(better)}."
-    verdict += f" The data are too few to tell it apart from {listing(unclear)}." * len(unclear[:1])
-say(verdict, f"Clearly worse: {listing(worse)}." if len(worse) and not too_few else "")
+    verdict = (
+        f"Clearly better than the damped baseline: {listing(better, 'no model')}."
+    )
+    if len(unclear):
+        verdict += (
+            f" The data are too few to tell it apart from {listing(unclear)}."
+        )
+say(
+    verdict,
+    f"Clearly worse: {listing(worse)}." if len(worse) and not too_few else "",
+)
 
 # %% [markdown]
 # With seven comparisons, one may clear the line by luck. When in doubt, prefer the simpler model.
@@ -160,9 +191,14 @@ say(
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
-record(ratings=len(ratings), best_rmse=results["rmse"].min(), verdict=verdict, data=source)
+record(
+    ratings=len(ratings),
+    best_rmse=results["rmse"].min(),
+    verdict=verdict,
+    data=source,
+)
 if not ratings_file and n_folds == 5:  # a sampler's digits vary with the processor
-    assert abs(results.loc["Bayesian", "rmse"] - 0.9) < 0.2
+    assert abs(results.loc["Bayesian", "rmse"] - 0.802) < 0.02
 
 # %% [markdown]
 # - Check how a file was read before you trust what comes of it.
@@ -190,12 +226,18 @@ shuffle_range = ...
 
 # %% tags=["solution"]
 one = {"model": recsys.BiasBaseline(damping=5)}
-errors = [recsys.compare(one, data, "kfold", seed=seed)["rmse"].item() for seed in range(5)]
+errors = [
+    recsys.compare(one, data, "kfold", seed=seed)["rmse"].item()
+    for seed in range(5)
+]
 shuffle_range = max(errors) - min(errors)
-say(f"They are {shuffle_range:.3f} apart. This is why models must be compared on the same folds.")
+say(
+    f"They are {shuffle_range:.3f} apart. This is why models must be compared on the same folds."
+)
 
 # %% tags=["check"]
 tried = pd.concat(
-    recsys.compare({"model": models["damped baseline"]}, data, "kfold", seed=n) for n in range(5)
+    recsys.compare({"model": models["damped baseline"]}, data, "kfold", seed=n)
+    for n in range(5)
 )
 check_answer(shuffle_range, tried["rmse"].max() - tried["rmse"].min())

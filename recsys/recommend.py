@@ -79,7 +79,7 @@ class Recommender(BaseEstimator):
 
         self.users_, users = Ids.learn(table["user"])
         met, items = Ids.learn(table["item"])
-        interests, counts = interest(ratings, self.scale_), np.bincount(items)
+        interests, counts = interest(ratings, self.scale_), np.bincount(items).astype(float)
         appeal = np.bincount(items, interests) ** 2 / counts  # total interest times mean interest
         appeal = counts if self.rank_by == "popularity" else appeal.round(6)
         # Codes follow the order of the fallback list, so a tie goes to the lower code.
@@ -165,7 +165,7 @@ class Recommender(BaseEstimator):
                 scores[:, :size] = own[:, :size] @ self.affinities_
             elif self.rank_by == "rating":
                 rows, films = np.indices(scores.shape).reshape(2, -1)
-                scores.flat = predict(rows + part.start, films)
+                scores[rows, films] = predict(rows + part.start, films)
             scores[:, excluded] = scores[own.tocoo().coords] = -np.inf
             rows, ranks, films = _best(scores, n)
             return rows + part.start, ranks, films

@@ -89,7 +89,7 @@ def test_a_student_notebook_runs_in_plain_papermill(cli, tmp_path):
 
 def test_changing_a_formula_fails_nbval(tmp_path):
     notebook = nbformat.read(ROOT / "chapters" / "02_movielens.ipynb", 4)
-    fault = "import recsys; recsys.BiasBaseline._predict = lambda m, p: m.mean_ + m.item_biases_[p.items]"
+    fault = "import recsys\nrecsys.BiasBaseline._predict = lambda m, p: 3 + m.item_biases_[p.items]"
     notebook.cells[1].source += f"\n{fault}"
     nbformat.write(notebook, tmp_path / "changed.ipynb")
     command = [

@@ -111,7 +111,8 @@ def test_damped_biases_solve_the_ridge_regression(small):
 
 def test_a_rating_does_not_see_itself_in_the_calibrated_counts(small):
     model = recsys.CalibratedCRLRM(small.movies).fit(small.ratings)
-    row, others = small.ratings[:1], small.ratings[1:]
+    row = small.ratings[small.ratings["item"].map(small.movies["genres"].map(len)) > 1][:1]
+    others = small.ratings.drop(row.index)
     codes = Pairs(model.users_.find(row["user"]), model.items_.find(row["item"]), row)
     logs, _ = model._inputs(codes, 1.0 * (model.classes_ == row["rating"].item())[None])
 

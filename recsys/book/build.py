@@ -85,7 +85,7 @@ def build_book(texts: dict[str, str], out: Path, stored: bool = False) -> Path:
         (book / "docs" / "parameters.md").write_text(parameters_page(all_chapters()), "utf-8")
 
         note("Rendering the pages.")
-        command = [
+        command: list[str | Path] = [
             sys.executable,
             "-c",
             _JUPYTER_BOOK,

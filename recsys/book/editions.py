@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from recsys.book.chapters import all_chapters, tags
 from recsys.console import note
@@ -42,6 +42,25 @@ def _tidy(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
+def _fold(cell: NotebookNode, what: str) -> None:
+    cell.metadata.tags = sorted({*tags(cell), "hide-input"})
+    cell.metadata.mystnb = {"code_prompt_show": f"Show {what}", "code_prompt_hide": f"Hide {what}"}
+
+
+def _with_alt_text(cell: NotebookNode) -> list[NotebookNode]:
+    """The page takes alt text from a cell, not an output, so each figure needs its own cell."""
+    if "remove-input" not in tags(cell):
+        return [cell]
+    parts = []
+    for output in cell.outputs:
+        alt = output.get("metadata", {}).get("image/png", {}).get("alt")
+        if alt or not parts:
+            options = {"mystnb": {"image": {"alt": alt}}} if alt else {}
+            parts.append(new_code_cell(cell.source, metadata=cell.metadata | options))
+        parts[-1].outputs.append(output)
+    return parts
+
+
 def web_edition(notebook: NotebookNode, name: str) -> NotebookNode:
     """Turn the tags into sphinx-exercise's directives, with solutions folded."""
     notebook, cells, label = _tidy(notebook), [], ""
@@ -59,14 +78,18 @@ def web_edition(notebook: NotebookNode, name: str) -> NotebookNode:
                 cell.source = f"````{{exercise}} {title}\n:label: {label}\n{task}\n````"
             elif "check" in tags(cell):
                 cell.outputs = []  # it ran on the solution, which the reader has not yet seen
-            cells.append(cell)
+                _fold(cell, "the check")
+            elif "hide-input" in tags(cell):
+                _fold(cell, "the imports")
+            cells += _with_alt_text(cell)
     notebook.cells = cells
     return notebook
 
 
 def plain_edition(notebook: NotebookNode, solutions: bool) -> NotebookNode:
     """Return a notebook that needs nothing but JupyterLab and `recsys`."""
-    notebook, cells, number = _tidy(notebook), [], 0
+    notebook, number = _tidy(notebook), 0
+    cells: list[NotebookNode] = []
     for is_solution, group in groupby(notebook.cells, lambda cell: "solution" in tags(cell)):
         if not is_solution:
             cells += group

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 from operator import methodcaller
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -109,7 +109,7 @@ def _texts(file: File, encoding: str) -> Iterator[str]:
                 if "\0" in text:
                     raise UnicodeError
                 odd = text.count('"') % 2 if '"' in text else 0
-                extra = []
+                extra: list[str] = []
                 while odd and len(extra) < 1000 and (line := stream.readline()):
                     extra.append(line)
                     odd ^= line.count('"') % 2
@@ -146,7 +146,7 @@ def _sheet_as_text(path: Path) -> str:
 
 
 def _split(lines: list[str], separator: str, quoted: bool, name: str) -> list[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     try:
         return list(csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True))
     except csv.Error as error:
@@ -171,10 +171,16 @@ def _separator(lines: list[str]) -> str:
 def _parse(
     texts: Iterator[str], name: str, separator: str, quoted: bool, usual: int, width: int
 ) -> Iterator[pd.DataFrame]:
+    def parse(text: str) -> tuple[str, pd.DataFrame]:
+        return text, _parse_chunk(text, name, separator, quoted, usual)
+
     done = 0
-    for table in in_threads(lambda text: _parse_chunk(text, name, separator, quoted, usual), texts):
+    for text, table in in_threads(parse, texts):
+        lines = text.count("\n") if quoted and '"' in text else len(table)
+        if lines > len(table):
+            table.index = pd.Index(_first_lines(text, name, separator, done)[: len(table)])
         table.index += done + 1
-        done += len(table)
+        done += lines
         if done > MAX_ROWS:
             raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
         for column in range(table.shape[1], width):
@@ -182,8 +188,20 @@ def _parse(
         yield table
 
 
+def _first_lines(text: str, name: str, separator: str, done: int) -> list[int]:
+    """Return where each row starts when cells span lines, refusing a quote that swallows rows."""
+    reader = csv.reader(text.split("\n"), delimiter=separator, skipinitialspace=True, strict=True)
+    starts = [0]
+    try:
+        for _ in reader:
+            starts.append(reader.line_num)
+    except csv.Error:
+        raise InputError(f"{name}, line {done + starts[-1] + 1}: a quote is not closed.") from None
+    return starts
+
+
 def _parse_chunk(text: str, name: str, separator: str, quoted: bool, usual: int) -> pd.DataFrame:
-    ragged: dict[int, list[str]] = {}
+    ragged: dict[int, str] = {}
 
     def set_aside(row: pa.csv.InvalidRow) -> str:
         ragged[row.number - 1] = row.text

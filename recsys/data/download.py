@@ -71,7 +71,16 @@ def download_wheel(requirement: str, sha256: str, target: Path) -> Path:
             "20",
             "--no-input",
         ]
-        command = [sys.executable, "-m", "pip", "download", *options, "-d", scratch, requirement]
+        command = [
+            sys.executable,
+            "-m",
+            "pip",
+            "download",
+            *options,
+            "-d",
+            str(scratch),
+            requirement,
+        ]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode:
             raise DownloadFailed(f"pip could not fetch {requirement}")

@@ -173,7 +173,7 @@ def _headerless(
     elif one_person and width == 3 and re.fullmatch(r"(18|19|20)\d\d", first[1]):
         roles = {"item": 0, "year": 1, "rating": 2}
     elif width == 3 or (width == 4 and _DATE.match(first[3])):
-        roles = {"user": 0, "item": 1, "rating": 2} | ({"time": 3} if width == 4 else {})
+        roles = dict(zip(["user", "item", "rating", "time"], range(width), strict=False))
     else:
         return None
     places = {role: n for role, n in roles.items() if n is not None}

@@ -150,5 +150,5 @@ def _convert(mine: Dataset, target: Scale) -> tuple[np.ndarray, str]:
         converted = values * target.high / source.high  # so that 8 of 10 is 4 of 5
     else:
         converted = np.interp(values, [source.low, source.high], [target.low, target.high])
-    sentence = f"Took your ratings as out of {source.high:g}, and put them on {target.low:g} to {target.high:g}."
+    sentence = f"Took your ratings as out of {source.high:g}, and put them on the scale {target}."
     return converted.clip(target.low, target.high), sentence

@@ -65,7 +65,7 @@ class Scale:
         numbers: Any = (values.min(), values.max()) if given is None else given
         try:
             low, high, *rest = map(float, numbers.split(",") if isinstance(given, str) else numbers)
-            (step,) = rest or [None]
+            (step,) = rest if rest else (None,)
         except (TypeError, ValueError):
             raise InputError(f"A scale is low,high or low,high,step, not {given!r}.") from None
         if step is not None:

@@ -52,7 +52,7 @@ def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
     if not sum(map(len, lines)):
         raise NoRatings(f"{grid.name} has no rows below its header.")
     joined = {role: _join(parts.pop(role), role == "time") for role in list(parts)}
-    pa.default_memory_pool().release_unused()  # the chunks are gone, but Arrow would keep their room
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the chunks' room
     return pd.DataFrame(joined, lines[0].append(lines[1:]), copy=False)
 
 

@@ -141,6 +141,11 @@ def _from_number(numbers: np.ndarray) -> np.ndarray:
     low, high = np.nanmin(numbers), np.nanmax(numbers)
     if low > 30_000 and high < 60_000:  # a spreadsheet's count of days
         return np.rint((numbers - 25_569) * 86_400)
+    if low > 19_000_000 and high < 21_000_000:  # 20240131
+        days = pd.to_datetime(
+            pd.Index(numbers).astype("Int64").astype("str"), format="%Y%m%d", errors="coerce"
+        )
+        return ((days - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy()
     while high > 1e11:  # milliseconds or finer
         numbers, high = numbers / 1000, high / 1000
     return numbers

@@ -112,9 +112,9 @@ def _summary(
         np.median([fit + errors.seconds for fit, errors in folds]) for folds in results.values()
     ]
     table.insert(4, "seconds", seconds)
-    for place, (metric, finish) in enumerate({"rmse": np.sqrt, "mae": np.asarray}.items(), 1):
+    for place, metric in enumerate(["rmse", "mae"], 1):
         table[f"{metric}_diff"] = table[metric] - table.loc[reference, metric]
         table[f"{metric}_low"], table[f"{metric}_high"] = paired_interval(
-            totals[..., place], counts, list(results).index(reference), finish
+            totals[..., place], counts, list(results).index(reference), root=metric == "rmse"
         )
     return table

@@ -64,12 +64,13 @@ def _run_fold(models: Mapping[str, Any], folds: Folds, fold: int, judge: Judge) 
 
 
 def paired_interval(
-    totals: np.ndarray, counts: np.ndarray, reference: int, finish: Callable = np.asarray
+    totals: np.ndarray, counts: np.ndarray, reference: int, root: bool = False
 ) -> np.ndarray:
     """Return 95% limits for each model's score minus the reference's, by resampling users.
 
-    `totals` is models by folds by users, and `counts` folds by users. A score is `finish` of a
-    fold's total over its count, averaged over the folds. One user gives no interval.
+    `totals` is models by folds by users, and `counts` folds by users. A score is a fold's
+    total over its count, or the `root` of that, averaged over the folds.
+    One user gives no interval.
     """
     tested = counts.any(axis=0)
     totals, counts, n_users = totals[..., tested], counts[:, tested], int(tested.sum())
@@ -82,6 +83,7 @@ def paired_interval(
         draws = rng.integers(n_users, size=(50, n_users))
         weights = np.array([np.bincount(draw, minlength=n_users) for draw in draws], float).T
         sizes = counts @ weights
-        scores = np.nanmean(finish(totals @ weights / np.where(sizes, sizes, np.nan)), axis=1)
+        means = totals @ weights / np.where(sizes, sizes, np.nan)
+        scores = np.nanmean(np.sqrt(means) if root else means, axis=1)
         gaps.append(scores - scores[reference])
     return np.quantile(np.hstack(gaps), [0.025, 0.975], axis=1)

@@ -42,6 +42,8 @@ class CountModel(DistributionModel):
     """A model whose fit is a set of counts, to which more ratings can be added."""
 
     smoothing: float
+    counts_: dict[str, np.ndarray]
+    prior_: np.ndarray
 
     def partial_fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Add ratings, new users and films included. The result equals a fit on all the rows."""

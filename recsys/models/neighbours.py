@@ -90,7 +90,7 @@ def _similar(
                 sums[other, 2] += y * y
                 sums[other, 3] += np.float32(1)
         found = 0
-        for other in range(n_items):
+        for other in range(n_items):  # type: ignore[assignment]
             if sums[other, 0] > 1e-9 and other != film:
                 correlation = sums[other, 0] / np.sqrt(sums[other, 1] * sums[other, 2])
                 shared = min(int(sums[other, 3]), len(trust) - 1)

@@ -139,9 +139,8 @@ def rating_matrix(ratings: pd.DataFrame, caption: str) -> None:
         for side in ("user", "item")
     ]
     shape = [rank.max() for rank in ranks]
-    counts, *edges = np.histogram2d(
-        *ranks, [np.unique(np.linspace(0, n, 120).round()) + 0.5 for n in shape]
-    )
+    edges = [np.unique(np.linspace(0, n, 120).round()) + 0.5 for n in shape]
+    counts = np.histogramdd(np.column_stack(ranks), edges)[0]
     with figure("The matrix of users by films, shaded where it has ratings.", caption, 3.8) as axes:
         filled = counts / np.outer(*map(np.diff, edges))
         image = axes.pcolormesh(edges[1], edges[0], filled, cmap="Greys", vmin=0)

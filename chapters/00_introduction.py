@@ -17,12 +17,13 @@
 #
 # This book answers that one measurement at a time. It starts by reproducing two documents: a short
 # write-up that tries a baseline on a table of ten users, and a paper that compares two probability
-# models on 100,000 real ratings. Both contain errors, and finding them teaches more than a clean
+# models, called ERPM and CRLRM, on 100,000 real ratings. The first has a slip in a single line, and
+# the second has tables that we could not reproduce. Finding out why teaches more than a clean
 # result would. From there we go on to models that stand comparison with the best public libraries,
 # and to lists of films for tonight.
 #
-# You need pandas and one course in statistics. The last few chapters also use a little matrix
-# algebra.
+# You need pandas and one course in statistics. A few derivations use derivatives or a little matrix
+# algebra, and can be skipped.
 
 # %% tags=["parameters", "remove-cell"]
 # This page has no parameters. It reports what the other chapters recorded.
@@ -46,8 +47,8 @@ ladder = error_ladder()
 plots.dots(
     ladder,
     "RMSE on held-out ratings (stars)",
-    "The path through the book. From the plain average to the best model, the error falls by "
-    f"{1 - ladder.min() / ladder.iloc[0]:.0%}.",
+    "The book's models, from worst to best. From the plain average to the best model, the error "
+    f"falls by {1 - ladder.min() / ladder.iloc[0]:.0%}.",
 )
 
 # %% [markdown]

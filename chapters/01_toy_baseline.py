@@ -17,8 +17,9 @@
 # better than the plain average does?
 #
 # Sie Siong Wong asked this of a small table in a [write-up in R](../docs/bibliography.md), and
-# concluded that they cannot. We follow the write-up step by step, then look again at one line of
-# it. A table this small is the right place to start, because every number can be checked by hand.
+# found that the plain average did better on it. We follow the write-up step by step, then look
+# again at one line of it. A table this small is the right place to start, because every number can
+# be checked by hand.
 
 # %% tags=["parameters"]
 seed = 123  # the seed of R's random split
@@ -33,7 +34,7 @@ import recsys
 from recsys.replication import published
 from recsys.replication.r_random import r_sample
 from recsys.replication.write_up import gains_over_splits, scramble
-from recsys.report import begin, check_answer, plots, record, say, versus
+from recsys.report import begin, check_answer, plots, record, say
 
 # %% tags=["remove-cell"]
 begin(globals())
@@ -97,8 +98,8 @@ say(
 # \text{RMSE} = \sqrt{\frac{1}{n} \sum (r_{um} - \hat r_{um})^2}.
 # $$
 #
-# It is measured in stars, and lower is better. Squaring makes one large miss cost more than several
-# small ones.
+# It is measured in stars, and lower is better. Because of the square, one miss of two stars costs
+# as much as four misses of one.
 
 
 # %%
@@ -152,6 +153,7 @@ baseline = pd.DataFrame(sums, table.index, table.columns)
 
 # %%
 printed = scramble(baseline.clip(upper=5)).round(2)
+errors.loc["baseline as printed"] = rmse(train, printed), rmse(test, printed)
 printed
 
 # %% [markdown]
@@ -159,7 +161,6 @@ printed
 # the average's. Here is each figure that it prints, beside ours.
 
 # %% tags=["remove-input"]
-errors.loc["baseline as printed"] = rmse(train, printed), rmse(test, printed)
 printed_gain = 1 - errors.iloc[1] / errors.iloc[0]
 ours = [f"{value:.6f}" for value in (average, *errors.iloc[0], *errors.iloc[1])]
 ours += [f"{gain:.2%}" for gain in printed_gain]
@@ -181,9 +182,9 @@ else:
     )
 
 # %% [markdown]
-# The write-up reads its negative improvements as showing that the raw average is the better model.
-# But a model that does worse on its own *training* data, with 18 more numbers to fit them, should
-# make us suspicious.
+# On its own split, the write-up finds both improvements negative, and concludes that the raw
+# average is the better model. But a model that does worse on its own *training* data, with 18 more
+# numbers to fit them, should make us suspicious.
 #
 # ## One line in the wrong direction
 #
@@ -199,7 +200,8 @@ plots.heatmaps(
     {"Where they belong": owners, "Where they landed": scramble(owners)},
     "whose prediction it is",
     f"Each cell shows the user for whom its prediction was made. On the right, {misplaced} of the "
-    f"{table.size} predictions sit in the cell of another user or film.",
+    f"{table.size} predictions are misplaced: {(scramble(owners) != owners).sum().sum()} in "
+    "another user's row, and the rest under the wrong film.",
     digits=0,
 )
 
@@ -251,19 +253,19 @@ plots.histograms(
 # %% [markdown]
 # Remember where the ratings came from. Random numbers hold no generous users and no good films, so
 # the biases describe only the noise in the training set. Learning noise helps on the training set
-# and tends to hurt on the test set. This is called *overfitting*. To see the baseline earn its keep
-# we need real people, whom the [next chapter](02_movielens.ipynb) brings in.
+# and tends to hurt on the test set. This is called *overfitting*. So the write-up's conclusion has
+# some truth in it after all, though for another reason. To see the baseline earn its keep we need
+# real people, whom the [next chapter](02_movielens.ipynb) brings in.
 #
 # ## What we learnt
 
 # %% tags=["answer", "remove-input"]
 say(
-    "**The answer.** With the write-up's reshape, the baseline's test RMSE is "
-    f"{errors.iloc[1, 1]:.2f}, {versus(errors.iloc[1, 1], errors.iloc[0, 1])} the average's "
-    f"{errors.iloc[0, 1]:.2f}.",
-    f"With each prediction in its own cell it is {errors.iloc[2, 1]:.2f}.",
-    f"Over many splits the baseline wins {share_won:.0%} of the time: these ratings were drawn at "
-    "random, and hold no bias to learn.",
+    f"**The answer.** The plain average misses hidden ratings by about {errors.iloc[0, 1]:.2f} "
+    f"stars. With the write-up's code, using the two facts gives {errors.iloc[1, 1]:.2f}; with "
+    f"one line corrected, it gives {errors.iloc[2, 1]:.2f}.",
+    f"But the two facts help in only {share_won:.0%} of repeated trials, because these ratings "
+    "were drawn at random.",
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
@@ -306,9 +308,9 @@ check_answer(film_only, rmse(test, train.mean().fillna(average)))
 
 # %% [markdown] tags=["exercise"]
 # ### Give it something to learn
-# Add two stars to every rating by the first five users, so that there is a real bias. In what share
-# of 1,000 splits does the baseline now beat the average? Use `gains_over_splits` with this
-# chapter's `n_held_out` and `seed`.
+# In a copy of `table`, add two stars to every rating by the first five users, letting ratings pass
+# 5. Now there is a real bias. In what fraction of 1,000 splits does the baseline beat the average?
+# Use `gains_over_splits` with this chapter's `n_held_out` and `seed`.
 
 # %% tags=["starter"]
 share_with_bias = ...
@@ -322,5 +324,7 @@ say(f"It wins {share_with_bias:.0%} of the splits, against {share_won:.0%} befor
 # %% tags=["check"]
 shifted = table.add(np.repeat([2, 0], 5), axis="index")
 check_answer(
-    share_with_bias, np.mean(gains_over_splits(shifted, n_held_out, 1000, seed) > 0)
+    share_with_bias,
+    np.mean(gains_over_splits(shifted, n_held_out, 1000, seed) > 0),
+    tolerance=0.006,
 )

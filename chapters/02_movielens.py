@@ -57,13 +57,13 @@ begin(globals())
 # %%
 data = load_data(dataset, movies_file)
 ratings = data.ratings
+n_users, n_films = ratings["user"].nunique(), ratings["item"].nunique()
 ratings.head(3)
 
 # %% tags=["needs-genres"]
 data.movies[["title", "year", "genres"]].head(3)
 
 # %% tags=["remove-input"]
-n_users, n_films = ratings["user"].nunique(), ratings["item"].nunique()
 n_genres = genre_flags(data.movies).shape[1] if data.has_genres else 0
 sizes = pd.Series(
     [n_users, n_films, len(ratings), n_genres], published.PAPER_DATA.index
@@ -125,8 +125,8 @@ plots.bars(
 # People choose what to watch, and they choose films that they expect to like. So the ratings that
 # we see are not a random sample of the matrix.
 #
-# Nor are they spread evenly over users and films. GroupLens kept only users with at least 20
-# ratings. There is no such rule for films.
+# Nor are they spread evenly over users and films. For MovieLens 100K, GroupLens kept only users
+# with at least 20 ratings. There is no such rule for films.
 
 # %%
 per_user, per_film = ratings.groupby("user").size(), ratings.groupby("item").size()
@@ -192,9 +192,9 @@ round(float(by_hand), 4)
 # %% [markdown]
 # ## Five folds
 #
-# In the last chapter, one split misled us. *Cross-validation* cuts the ratings into five parts, or
-# *folds*, and tests on each in turn after training on the other four. Every rating is tested
-# exactly once.
+# In the last chapter, the verdict depended on the split. *Cross-validation* cuts the ratings into
+# five parts, or *folds*, and tests on each in turn after training on the other four. Every rating
+# is tested exactly once.
 #
 # MovieLens 100K comes with its own five folds, called `u1` to `u5`. Each is a block of 20,000 lines
 # of `u.data`. Using these *canonical* folds lets us set our figures beside other people's. Any
@@ -209,6 +209,9 @@ pd.DataFrame(
 )
 
 # %% [markdown]
+# The lines of `u.data` are not evenly shuffled, so its early folds test fewer users, and errors
+# differ from fold to fold.
+#
 # `recsys.compare` fits each model on each fold's training set, scores it on the test set, and
 # averages over the folds. Now we can give the baseline its second chance.
 

@@ -52,7 +52,8 @@ begin(globals())
 # %% [markdown]
 # ## Two distributions
 #
-# We work on the first fold, and follow one held-out rating from start to finish.
+# We work on the first fold, and follow one held-out rating from start to finish. `example_pair`
+# picks a well-known film and a user with few ratings.
 
 # %%
 data = load_data(dataset, movies_file)
@@ -81,8 +82,8 @@ counts = pd.DataFrame(
 counts.T
 
 # %% [markdown]
-# **The paper's** equation (1) turns counts into probabilities. If film $m$ has $N_m$ ratings, of
-# which $Q_r$ have the value $r$, then $P(r \mid m) = Q_r / N_m$.
+# **The paper's** equation (1), as its text describes it, turns counts into probabilities. If film
+# $m$ has $N_m$ ratings, of which $Q_r$ have the value $r$, then $P(r \mid m) = Q_r / N_m$.
 #
 # That is rash when $N_m$ is small: after a single five-star rating it declares every other rating
 # impossible. **Our reading** adds $k$ imaginary ratings, spread like $P(r)$, the distribution of
@@ -107,9 +108,10 @@ user_chances = (counts["user"] + smoothing * overall) / (
 # %% [markdown]
 # ## One prediction by hand
 #
-# A rating is likely if the film often gets it *and* the user often gives it. So ERPM multiplies the
-# two distributions. **The paper** says that ERPM has two parameters, $\alpha$ and $\beta$, but not
-# where they go. **Our reading** makes them exponents:
+# A rating is likely if the film often gets it *and* the user often gives it. **The paper** says
+# that ERPM uses these two distributions and two parameters, $\alpha$ and $\beta$, but not how.
+# **Our reading** multiplies the distributions, as the paper's own model does, and makes the
+# parameters exponents:
 #
 # $$
 # P(r \mid u, m) \propto P(r \mid m)^\alpha \, P(r \mid u)^\beta.
@@ -132,8 +134,7 @@ plots.bars(
     ),
     "probability",
     f"The film's most likely rating is {film_chances.idxmax():g} and the user's is "
-    f"{user_chances.idxmax():g}. Their product gives {chances.max():.0%} to a "
-    f"{chances.idxmax():g}.",
+    f"{user_chances.idxmax():g}. Their product is high only where both are.",
 )
 
 # %% [markdown]
@@ -205,6 +206,7 @@ plots.heatmaps(
     f"Darker is better. The lowest error is {grid.min().min():.3f}, at α = {best_alpha:g} and β = "
     f"{best_beta:g}. With both at 1 it is {grid.loc[1, 1]:.3f}.",
     digits=3,
+    ceiling=grid.stack().quantile(0.8),
 )
 
 # %% [markdown]
@@ -233,21 +235,20 @@ curve = pd.Series(
 plots.lines(
     curve.to_frame("ERPM").rename("{:g}".format),
     "validation RMSE",
-    f"Of the amounts tried, k = {curve.idxmin():g} does best. Too little trusts thin evidence, "
-    "and too much drowns good evidence.",
+    f"Of the amounts tried, k = {curve.idxmin():g} does best. Too little can trust thin evidence, "
+    "and too much can drown good evidence. The amounts are not evenly spaced.",
 )
 
 # %% [markdown]
 # ## Zero counts and unseen ids
 #
-# Without smoothing, a rating that the film has never had gets probability zero, whatever the user
-# thinks. How often does such an "impossible" rating then turn up?
+# Without smoothing, a rating that the film has never had, or that the user has never given, gets
+# probability zero. How often does such an "impossible" rating then turn up?
 
 # %%
 unsmoothed = recsys.ERPM(smoothing=0, scale=data.scale).fit(train)
-given = unsmoothed.predict_proba(test)[
-    np.arange(len(test)), data.scale.position(test["rating"])
-]
+columns = data.scale.position(test["rating"])  # each true rating's column
+given = unsmoothed.predict_proba(test)[np.arange(len(test)), columns]
 n_impossible = (given == 0).sum()
 
 # %% tags=["remove-input"]
@@ -281,11 +282,11 @@ results[["rmse", "mae"]]
 # %% tags=["answer", "remove-input"]
 average_rmse, baseline_rmse, erpm_rmse = results["rmse"]
 say(
-    f"**The answer.** With α = {alpha:g}, β = {beta:g} and k = {smoothing:g}, ERPM's held-out "
-    f"RMSE is {erpm_rmse:.4f}.",
+    f"**The answer.** ERPM's held-out RMSE is {erpm_rmse:.4f}.",
     f"That is {versus(erpm_rmse, average_rmse)} the average's {average_rmse:.4f} and "
-    f"{versus(erpm_rmse, baseline_rmse)} the baseline's {baseline_rmse:.4f}, so keeping whole "
-    f"distributions {'pays' if erpm_rmse < baseline_rmse else 'does not pay'} here.",
+    f"{versus(erpm_rmse, baseline_rmse)} the baseline's {baseline_rmse:.4f}, so multiplying the "
+    f"spreads in this way {'pays' if erpm_rmse < baseline_rmse else 'does not pay'} here.",
+    f"(This run has alpha = {alpha:g}, beta = {beta:g} and smoothing = {smoothing:g}.)",
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]

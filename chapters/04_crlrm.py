@@ -18,12 +18,12 @@
 #
 # Those are the two ideas in the paper's own model, *category-based recommendation using a linear
 # regression model*. As before, we mark what is **the paper's** and what is **our reading** of its
-# lost equations. The equation numbers are the paper's.
+# lost equations. The equation numbers are the paper's, so they appear out of order.
 
 # %% tags=["parameters", "needs-genres", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
 movies_file = ""  # a table of films and genres, for a file of ratings
-smoothing = 1.0  # imaginary ratings added to each count
+smoothing = 1.0  # imaginary ratings added to each distribution
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -89,8 +89,8 @@ y = summed / summed.sum()
 plots.ranked(
     x.sort_values(ascending=False, kind="stable"),
     "users who rated the genre",
-    f"Our version of the paper's Figure 1. {(x > 0.9 * train['user'].nunique()).sum()} of the "
-    f"{len(x)} genres were rated by more than nine users in ten.",
+    f"Our version of the paper's Figure 1. Of the {len(x)} genres, "
+    f"{(x > 0.9 * train['user'].nunique()).sum()} were rated by more than nine users in ten.",
 )
 
 # %% [markdown]
@@ -102,8 +102,10 @@ plots.ranked(
 # y' = a + b x \tag{5}
 # $$
 #
-# that passes closest to the $C$ points. *Least squares* takes "closest" to mean the smallest sum of
-# squared vertical gaps:
+# that passes closest to the $C$ points, one for each genre. Here $y'$ is the line's value, not a
+# derivative. If you do not know calculus, skip to the results, equations (6) and (7).
+#
+#  *Least squares* takes "closest" to mean the smallest sum of squared vertical gaps:
 #
 # $$
 # E(a, b) = \sum_c (y_c - a - b x_c)^2.
@@ -183,8 +185,8 @@ plots.regression(
 
 # %% [markdown]
 # Look at what this line describes. Both $x$ and $y$ measure how *much* a genre is watched. Neither
-# says whether a given user will *like* it. And $x$ cannot pass the number of users, so the big
-# genres pile up at the right-hand edge, where no straight line can follow them.
+# says whether a given user will *like* it. And $x$ cannot pass the number of users, so big genres
+# can pile up at the right-hand edge, where no straight line can follow them.
 #
 # ## From the line to a prediction
 #
@@ -199,9 +201,9 @@ plots.regression(
 # tried, we assume that they rate as they usually do.
 #
 # **The paper's** equation (4) multiplies $P(r \mid m)$, $P(r \mid u, c)$ and the regression's
-# value. It does not say what to do with a film of several genres, or with a negative value. **Our
-# reading** gives each genre the weight $w_c = \max(y'_c, 0)$, adds over the film's genres, and
-# normalises:
+# value. Our copy does not say what to do with a film of several genres, or with a negative value.
+# **Our reading** gives each genre the weight $w_c = \max(y'_c, 0)$, adds over the film's genres
+# (written $c \in m$), and normalises:
 #
 # $$
 # P(r \mid u, m) \propto P(r \mid m) \sum_{c \in m} w_c \, P(r \mid u, c). \tag{4}
@@ -217,7 +219,8 @@ user, film, title = example_pair(data, train, test)
 values = data.scale.values
 own = by_genre[by_genre["user"] == user]
 weights = line[list(data.movies["genres"].get(film, ()))].clip(lower=0)
-weights = weights if weights.any() else weights + 1
+if not weights.any():  # then the genres count equally
+    weights += 1
 
 # %% tags=["remove-input"]
 say(
@@ -246,13 +249,14 @@ in_genre = pd.DataFrame(
 in_genre.T.assign(weight=weights).round(3)
 
 # %% [markdown]
-# Each row is the user's distribution in one of the film's genres. We mix the rows by their weights,
-# multiply by the film's distribution, and normalise.
+# Each row is the user's distribution in one of the film's genres. We mix the rows by their weights
+# (`@` forms a weighted sum), multiply by the film's distribution, and normalise.
 
 # %%
 mixed = in_genre @ weights / weights.sum() if len(weights) else user_chances
 product = film_chances * mixed
-product = product if product.any() else film_chances + mixed
+if not product.any():  # nothing in common: average them, as ERPM does
+    product = film_chances + mixed
 chances = product / product.sum()
 
 pair = pd.DataFrame({"user": [user], "item": [film]})
@@ -329,7 +333,7 @@ erpm_rmse, crlrm_rmse, flat_rmse = readings.loc[
 say(
     f"**The answer.** On the first fold, counting by genre gives an RMSE of {crlrm_rmse:.4f}, "
     f"{versus(crlrm_rmse, erpm_rmse)} ERPM's {erpm_rmse:.4f}.",
-    f"With the regression taken out it is {flat_rmse:.4f}, so the regression "
+    f"With the regression taken out it is {flat_rmse:.4f}, so under our reading it "
     f"{'helps a little' if flat_rmse - crlrm_rmse > 0.001 else 'adds nothing of note'}.",
 )
 
@@ -362,7 +366,7 @@ record(rmse=crlrm_rmse, erpm_rmse=erpm_rmse, rmse_without_regression=flat_rmse)
 
 # %% [markdown] tags=["exercise"]
 # ### Where the weights cancel
-# For what share of the ratings in `test` does the film have exactly one genre, so that the
+# For what fraction of the ratings in `test` does the film have exactly one genre, so that the
 # regression cannot matter?
 
 # %% tags=["starter"]
@@ -374,4 +378,8 @@ say(f"That is so for {single_share:.0%} of them.")
 
 # %% tags=["check"]
 n_genres = genre_flags(data.movies).sum(axis="columns")
-check_answer(single_share, test["item"].isin(n_genres.index[n_genres == 1]).mean())
+check_answer(
+    single_share,
+    test["item"].isin(n_genres.index[n_genres == 1]).mean(),
+    tolerance=0.006,
+)

@@ -26,7 +26,7 @@ movies_file = ""  # a table of films and genres, for a file of ratings
 n_users = 100  # how many users are scored, lowest ids first
 alpha = 1.0  # ERPM's exponent on the film's distribution
 beta = 1.0  # ERPM's exponent on the user's distribution
-smoothing = 1.0  # imaginary ratings added to each count
+smoothing = 1.0  # imaginary ratings added to each distribution
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -117,9 +117,9 @@ if comparable:
     say(
         f"The published {erpm_mae:.3f} for ERPM is {versus(erpm_mae, worst)} the worst possible, "
         f"{worst:.3f}.",
-        f"The published {crlrm_mae:.3f} for CRLRM is {versus(crlrm_mae, random)} the {random:.3f} "
-        "of guessing at random.",
         "So Table 2 cannot be the error of on-scale predictions of these ratings.",
+        f"Even CRLRM's {crlrm_mae:.3f} is {versus(crlrm_mae, random)} the {random:.3f} of "
+        "guessing at random.",
     )
 
 # %% [markdown]
@@ -137,15 +137,15 @@ every_cell["the mean of all ratings"] = ratings["rating"].mean()
 
 # %% [markdown]
 # Suppose also that a model was fitted on those users alone, with no smoothing, and predicted 0
-# wherever its counts were empty. Each such failure would be scored as a perfect answer on an
-# unrated cell. CRLRM splits a user's counts by genre, so it runs out of counts more often than ERPM
-# does.
+# wherever its counts were empty. Call that *giving up*. It would be scored as a perfect answer on
+# an unrated cell. CRLRM splits a user's counts by genre, so it runs out of counts more often than
+# ERPM does.
 
 # %%
 small = recsys.CRLRM(data.movies, smoothing=0, scale=scale).fit(scored)
 giving_up = other_readings(small, cells, zero_if_empty=True)
 for name in "ERPM", "CRLRM", "CRLRM, first genre alone":
-    every_cell[f"{name}, 0 where counts are empty"] = giving_up[name]
+    every_cell[f"{name}, giving up"] = giving_up[name]
 
 zero_scored = pd.Series(
     {name: recsys.mae(with_zeros, guess) for name, guess in every_cell.items()}
@@ -156,15 +156,18 @@ zero_scored.to_frame("MAE over every cell")
 if comparable:
     say(
         f"Scored in this way, our ERPM gives {zero_scored['ERPM']:.3f} against the published "
-        f"{erpm_mae:.3f}, and a CRLRM that gives up reaches {zero_scored.iloc[-2]:.3f} against "
-        f"{crlrm_mae:.3f}.",
+        f"{erpm_mae:.3f}, and a CRLRM that gives up reaches {zero_scored.iloc[-2]:.3f}, or "
+        f"{zero_scored.iloc[-1]:.3f} with the first genre alone, against {crlrm_mae:.3f}.",
         f"But an ERPM that gives up reaches {zero_scored.iloc[-3]:.3f}, and we found no single "
         "treatment that yields both published figures.",
     )
 
 # %% [markdown]
-# This remains a hypothesis. If it is right, Table 2 rewards a model for having no answer, and says
-# little about accuracy. Unnormalised products are another way to get very large errors:
+# That the paper scored every cell remains a hypothesis. If it did, Table 2 rewards a model for
+# having no answer, and says little about accuracy.
+#
+# There is one more way to get very large errors, even on the rated cells alone: leave the products
+# unnormalised, as in the last chapter.
 
 # %%
 raw = other_readings(models["CRLRM"], scored).filter(like="not normalised")
@@ -219,7 +222,7 @@ plots.bars(
 )
 
 # %% [markdown]
-# Why would a table hold only part of each sum? The paper's abstract speaks of an improvement of
+# Why might a table hold only part of each sum? The paper's abstract speaks of an improvement of
 # 30–40% in the *number* of ratings. Perhaps the table adds up only the ratings on which CRLRM came
 # closer. We can see what that would give under our reading.
 
@@ -232,8 +235,8 @@ kept = closer_sums / sums["Actual"]
 say(
     f"Our CRLRM is the closer on {closer.mean():.0%} of these ratings, which hold "
     f"{kept.min():.0%} to {kept.max():.0%} of each group's sum.",
-    "A different reading might bring that to the published share, but we do not tune formulas to "
-    "a table: with enough tries, one would fit by chance."
+    "While preparing this book we tried thousands of other readings. None matched exactly, and "
+    "so wide a search can come close by chance, so we adopt none and leave this as a hypothesis."
     if comparable
     else "",
 )
@@ -274,25 +277,26 @@ share_closer = np.mean([crlrm_is_closer(train, test) for train, test in folds])
 
 # %% [markdown]
 # ## A verdict on each claim
+#
+# These verdicts are about the models as we read them. The 30–40% may well come from Table 2, where
+# CRLRM's figure is about 40% below ERPM's.
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 mae, seconds = results["mae"], results["seconds"]
 gain = 1 - mae["CRLRM"] / mae["ERPM"]
 from_regression = mae["CRLRM, all weights 1"] - mae["CRLRM"]
-speed = "Supported" if seconds["CRLRM"] < seconds["ERPM"] else "Not supported"
+speed = "Found" if seconds["CRLRM"] < seconds["ERPM"] else "Not found"
 
 # %% tags=["remove-input"]
 say(
-    f"**30–40% more accurate.** {'Supported' if gain >= 0.3 else 'Not supported'}.",
+    f"**30–40% more accurate.** {'Found' if gain >= 0.3 else 'Not found'}.",
     f"Held out, CRLRM's MAE is {abs(gain):.1%} {versus(mae['CRLRM'], mae['ERPM'])} ERPM's.",
 )
 say(
-    "**Closer on 30–40% of ratings.**",
-    "Reproduced, but no merit."
-    if 0.3 <= share_closer <= 0.4
-    else "Not reproduced.",
+    "**Closer on 30–40% of ratings,** which is how we read the abstract.",
+    "Met." if share_closer >= 0.3 else "Not met.",
     f"Held out, CRLRM is the closer on {share_closer:.0%}.",
-    "Two equally good models would each be closer about half of the time.",
+    "But two equally good models would each be closer about half of the time.",
 )
 
 # %% tags=["remove-input", "nbval-ignore-output"]
@@ -310,7 +314,7 @@ say(
     f"at k = {smoothing:g} and {mae['CRLRM, k = 10']:.4f} at k = 10.",
 )
 say(
-    f"**Helped by the regression.** {'Supported' if from_regression > 0.001 else 'Not supported'}.",
+    f"**Helped by the regression.** {'Found' if from_regression > 0.001 else 'Not found'}.",
     f"The MAE is {mae['CRLRM']:.4f} with it and {mae['CRLRM, all weights 1']:.4f} without, though "
     "our normalising leaves it little room.",
 )
@@ -325,8 +329,8 @@ say(
 # %% tags=["answer", "remove-input"]
 say(
     "**The answer.**",
-    "We cannot reproduce the paper's tables, and no predictions on the scale could give its "
-    "Table 2."
+    "We cannot reproduce the paper's tables, and its MAE for ERPM is larger than any predictions "
+    "of these users' ratings could give while staying on the scale."
     if comparable
     else "This run does not use the paper's users, so it tests only the claims.",
     f"Held out, CRLRM's MAE of {mae['CRLRM']:.4f} is {abs(gain):.1%} "
@@ -362,7 +366,7 @@ record(
 
 # %% [markdown] tags=["exercise"]
 # ### Winning by saying nothing
-# Score the model that always predicts 0 against `with_zeros`. How does it compare with the rows of
+# Find the MAE of always predicting 0, against `with_zeros`. How does it compare with the rows of
 # `zero_scored`?
 
 # %% tags=["starter"]

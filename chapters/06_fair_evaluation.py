@@ -55,7 +55,8 @@ begin(globals())
 # $$
 #
 # where the sum is over the film's $N_m$ raters. It is smoothing again: we add $\lambda$ imaginary
-# ratings that show no bias.
+# ratings that show no bias. We call this the *damped baseline*. With `damping=0`, the library
+# returns chapter 1's baseline instead.
 
 # %%
 data = load_data(dataset, movies_file)
@@ -94,10 +95,18 @@ scored.assign(flattery=scored["test"] - scored["training"])
 
 # %% tags=["remove-input"]
 flattery = scored["test"] - scored["training"]
+seen, unseen = scored["training"], scored["test"]
+fooled = [
+    (a, b)
+    for a in models
+    for b in models
+    if seen[a] < seen[b] and unseen[a] > unseen[b]
+]
 say(
     f"The training set flatters *{flattery.idxmax()}* most, by {flattery.max():.3f}.",
-    f"It would have us choose *{scored['training'].idxmin()}*, and the test set chooses "
-    f"*{scored['test'].idxmin()}*.",
+    f"On training data *{fooled[0][0]}* beats *{fooled[0][1]}*, and on test data it loses."
+    if fooled
+    else "Here both put the models in the same order, but that cannot be relied on.",
 )
 
 # %% [markdown]
@@ -140,7 +149,7 @@ plots.histograms(
     "resamples",
     f"On the first fold the difference is {rmse_difference(per_user):+.4f}. The middle 95% of the "
     f"resamples runs from {low:+.4f} to {high:+.4f}.",
-    marks={"no difference": 0, "observed": rmse_difference(per_user)},
+    marks={"no difference": 0, "lower limit": low, "upper limit": high},
 )
 
 # %% [markdown]
@@ -170,7 +179,7 @@ plots.intervals(
 # only the past. There are two ways to respect that.
 #
 # The first cuts the time line once, and trains on the earliest 80% of the ratings. Many of the
-# later ratings then come from people who had not yet joined, so we report those *new* users apart.
+# later ratings may come from people who had not yet joined, so we report those *new* users apart.
 
 # %% tags=["needs-times"]
 by_time = recsys.compare(models, data, "time")
@@ -182,6 +191,7 @@ new_share = 1 - later["user"].isin(earlier["user"]).mean()
 say(
     f"New users gave {new_share:.0%} of the test ratings.",
     "For them, a model has nothing to go on but the film.",
+    "The groups are different people rating different films, so compare down a column, not across.",
 )
 
 # %% [markdown]
@@ -221,8 +231,8 @@ def rmse_by(side):
     evidence = test[side].map(train[side].value_counts()).astype(float).fillna(0)
     bands = pd.cut(
         evidence,
-        [-1, 4, 19, 49, 99, np.inf],
-        labels=["0–4", "5–19", "20–49", "50–99", "100+"],
+        [-1, 19, 49, 99, np.inf],
+        labels=["0–19", "20–49", "50–99", "100+"],
     )
     return np.sqrt(squares.groupby(bands, observed=True).mean())
 
@@ -235,7 +245,7 @@ for side, name in ("user", "user"), ("item", "film"):
         table,
         "test RMSE",
         f"The baseline is worst on {name}s with {table['baseline'].idxmax()} training ratings. "
-        f"Damping does most for those with {saved.idxmax()}, where it changes the error by "
+        f"The damped one does most for those with {saved.idxmax()}, where it changes the error by "
         f"{-saved.max():+.3f}.",
     )
 
@@ -248,18 +258,19 @@ for side, name in ("user", "user"), ("item", "film"):
 #    set, a random fifth of the first fold's training ratings.
 #
 # The third rule has a flaw that we should own. The first fold's training ratings are the other four
-# folds' test ratings, so our validation set overlaps those folds. A handful of settings can gain
-# little from that, but only the first fold is wholly clean. The [benchmarks](../docs/benchmarks.md)
+# folds' test ratings, so our validation set overlaps those folds. Our few dozen settings may gain a
+# little from that, and only the first fold is wholly clean. The [benchmarks](../docs/benchmarks.md)
 # therefore repeat the comparison on another edition of MovieLens, with the settings untouched.
 #
 # ## What we learnt
 
 # %% tags=["answer", "remove-input"]
 say(
-    "**The answer.** Only if the error was held out, and the gap is larger than its interval "
-    "allows for.",
+    "**The answer.** Only if the error was held out, and the gap is too large to be the luck of "
+    "who was in the sample.",
     f"Here the training set understates a model's RMSE by as much as {flattery.max():.3f}.",
-    f"Tested fairly, damping gives the baseline {gap(results, 'damped baseline')}.",
+    "Tested fairly, a refined baseline has, against chapter 1's, "
+    f"{gap(results, 'damped baseline')}.",
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
@@ -303,8 +314,8 @@ check_answer(
 
 # %% [markdown] tags=["exercise"]
 # ### Choose the damping fairly
-# Which of the values 1, 2, 5, 10 and 25 is best, judged without touching `test`? Use
-# `recsys.compare` on `train` with the split `"kfold"`.
+# Which of the values 1, 2, 5, 10 and 25 is best, judged without touching `test`? Give it as a
+# number. Use `recsys.compare` on `train` with the split `"kfold"`.
 
 # %% tags=["starter"]
 best_damping = ...
@@ -313,7 +324,10 @@ best_damping = ...
 candidates = {str(value): recsys.BiasBaseline(value) for value in (1, 2, 5, 10, 25)}
 validated = recsys.compare(candidates, train, "kfold")["rmse"]
 best_damping = int(validated.idxmin())
-validated.rename_axis("damping").to_frame().T
+say(
+    f"The best is {best_damping}. The library's models use 5, which differs from it by "
+    f"{validated['5'] - validated.min():.4f} here."
+)
 
 
 # %% tags=["check"]

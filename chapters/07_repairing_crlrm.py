@@ -21,7 +21,7 @@
 # %% tags=["parameters", "needs-genres", "needs-steps"]
 dataset = "100k"  # a MovieLens name, or a file, folder or zip of ratings
 movies_file = ""  # a table of films and genres, for a file of ratings
-smoothing = 5.0  # the heavier smoothing that the repaired models use
+smoothing = 5.0  # k in the repaired models; the first two steps keep k at 1
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -95,8 +95,8 @@ divided = recsys.CRLRM(data.movies, divide_prior=True, scale=data.scale).fit(tra
 assert np.allclose(divided.predict_proba(strangers), overall)
 
 # %% [markdown]
-# With the double count gone, smoothing pulls towards the right distribution, so we can afford more
-# of it. That is our second step.
+# With the double count gone, smoothing pulls towards the right distribution, so we can afford a
+# larger $k$. That is our second step.
 #
 # ## A regression that predicts ratings
 #
@@ -104,15 +104,20 @@ assert np.allclose(divided.predict_proba(strangers), overall)
 # each of the three distributions an exponent, and *learn* the exponents:
 #
 # $$
-# P(r \mid u, m) \propto P(r \mid m)^{\alpha} \, P(r \mid u)^{\beta} \, P(r \mid u,
-# \text{genres})^{\gamma} \, \exp(v_r \cdot z).
+# P(r \mid u, m) \propto P(r) \left(\frac{P(r \mid m)}{P(r)}\right)^{\alpha}
+# \left(\frac{P(r \mid u)}{P(r)}\right)^{\beta}
+# \left(\frac{P(r \mid u, \text{genres})}{P(r)}\right)^{\gamma} e^{v_r \cdot z}.
 # $$
 #
-# The vector $z$ holds a few more facts about the pair: a constant, the mean of each distribution,
-# and how many ratings the user and the film have. Each rating value has its own coefficients $v_r$.
+# Here $P(r \mid u, \text{genres})$ is the plain mean of $P(r \mid u, c)$ over the film's genres, so
+# the paper's line is gone. The vector $z$ holds a few more facts about the pair: a constant, the
+# mean of each distribution, and how many ratings the user and the film have. Each rating value has
+# its own coefficients $v_r$, and $v_r \cdot z$ is the sum of each fact times its coefficient.
 #
 # Take logarithms and the right-hand side is a weighted sum, so this is a regression: a *multinomial
-# logistic* one. It is fitted by making the training ratings as probable as it can.
+# logistic* one. It is fitted by making the training ratings as probable as it can, with a small
+# penalty that keeps it near naive Bayes. We call this model *calibrated*, for a reason that we test
+# below.
 #
 # ## A rating must not see itself
 #
@@ -138,24 +143,23 @@ pd.DataFrame(
 # So `CalibratedCRLRM` takes each training rating out of its own counts first. With counts, this
 # *leave-one-out* step is a single subtraction.
 #
-# Our last step adds three facts about the *company* that a count keeps. A user who averages 4 on
-# classics is less generous than one who averages 4 on flops. So $z$ also gets the quality of the
-# user's other films, the same within this film's genres, and the generosity of the film's other
-# raters.
+# ## The company that a rating keeps
+#
+# Counts forget *which* films a user rated, and *who* rated a film. A user who averages 4 on
+# classics is less generous than one who averages 4 on flops. So our last step adds three facts to
+# $z$: the quality of the user's other films, the same within this film's genres, and the generosity
+# of the film's other raters.
 #
 # ## One change at a time
 
 # %%
+k = max(smoothing, 0.01)  # a logarithm needs probabilities above zero
 steps = {
     "CRLRM": paper,
     "CRLRM, divided by P(r)": divided,
     "CRLRM, smoothed more": recsys.CRLRM(data.movies, smoothing, divide_prior=True),
-    "calibrated": recsys.CalibratedCRLRM(
-        data.movies, max(smoothing, 0.01), use_company=False
-    ),
-    "calibrated, with company": recsys.CalibratedCRLRM(
-        data.movies, max(smoothing, 0.01)
-    ),
+    "calibrated": recsys.CalibratedCRLRM(data.movies, k, use_company=False),
+    "calibrated, with company": recsys.CalibratedCRLRM(data.movies, k),
 }
 results = recsys.compare(
     steps | {"damped baseline": recsys.BiasBaseline(5)}, data, folds
@@ -192,7 +196,7 @@ from_repairs = by_summary.iloc[0, 0] - by_summary.iloc[-1, 0]
 say(
     f"Switching to the median changes the paper's MAE by {-from_median:+.4f}. All four repairs "
     f"together change it by {-from_repairs:+.4f}.",
-    "When you compare MAEs, make sure that both sides had the same chance to round.",
+    "When you compare MAEs, make sure that both sides predicted the median, or both the mean.",
 )
 
 # %% [markdown]
@@ -211,7 +215,7 @@ worst = curves.sub(curves.index, axis="index").abs().max()
 plots.lines(
     curves,
     "how often it happened",
-    "Points below the dotted line are overconfident. CRLRM strays from it by up to "
+    "A curve flatter than the dotted line is overconfident. CRLRM strays from it by up to "
     f"{worst['CRLRM']:.2f}, and the calibrated model by up to {worst['calibrated']:.2f}.",
     diagonal=True,
 )
@@ -246,8 +250,8 @@ assert np.allclose(running.predict(test), paper.predict(test))
 say(
     f"**The answer.** Four repairs take CRLRM's RMSE from {ladder['rmse'].iloc[0]:.4f} to "
     f"{final:.4f}, which is {versus(final, yardstick)} the damped baseline's {yardstick:.4f}.",
-    f"Its log loss goes from {results['log_loss'].iloc[0]:.3f} to "
-    f"{results.loc['calibrated, with company', 'log_loss']:.3f}.",
+    f"Its log loss, which scores its probabilities, goes from {results['log_loss'].iloc[0]:.3f} "
+    f"to {results.loc['calibrated, with company', 'log_loss']:.3f}.",
 )
 
 # %% tags=["remove-cell", "nbval-ignore-output"]
@@ -284,7 +288,7 @@ record(
 my_log_loss = ...
 
 # %% tags=["solution"]
-columns = np.searchsorted(values, test["rating"] - 1e-6)
+columns = data.scale.position(test["rating"])
 given = repaired.predict_proba(test)[np.arange(len(test)), columns]
 my_log_loss = -np.log(given).mean()
 round(float(my_log_loss), 3)
@@ -297,7 +301,8 @@ check_answer(
 
 # %% [markdown] tags=["exercise"]
 # ### The price of the median
-# The median wins on MAE. What is its RMSE on `test`, and how does that compare with the mean's?
+# The median aims at MAE. Find the RMSE of `repaired`'s median on `test`. Then compare it with the
+# mean's.
 
 # %% tags=["starter"]
 median_rmse = ...

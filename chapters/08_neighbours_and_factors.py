@@ -52,7 +52,8 @@ begin(globals())
 #
 # A *residual* is a rating minus the damped baseline's prediction:
 # $e_{um} = r_{um} - \mu - b_u - b_m$. A positive residual means that this user liked this film more
-# than their generosity and its quality can explain. That is taste.
+# than their generosity and its quality can explain. That is taste, or else noise. In the toy table
+# it is all noise, but the arithmetic is the same.
 
 # %%
 toy = recsys.load_toy().ratings
@@ -103,7 +104,7 @@ pd.DataFrame(
 # $$
 #
 # The constant $w_0$ is a vote for making no correction, which wins when the neighbours are weak.
-# The method is called *k nearest neighbours*, or kNN.
+# Here we set it to 0.2. The method is called *nearest neighbours*, or kNN.
 
 # %%
 pair = pd.DataFrame({"user": ["U2"], "item": ["M3"]})
@@ -118,7 +119,8 @@ round(float(by_hand), 3)
 # %% [markdown]
 # The library's default adds one more clue. Films that the same people *chose to watch* are alike,
 # whatever ratings they got. So it multiplies each similarity by the square of the audiences'
-# overlap, which is about $n_{mj} / \sqrt{N_m N_j}$. On real data, the neighbours make sense.
+# overlap, which is about $n_{mj} / \sqrt{N_m N_j}$. That makes similarities smaller, so $w_0$ falls
+# to 0.02. Judge the neighbours that it finds on real data for yourself.
 
 # %%
 data = load_data(dataset, movies_file)
@@ -144,6 +146,9 @@ say(
 # \hat r_{um} = \mu + b_u + b_m + p_u \cdot q_m.
 # $$
 #
+# The *dot product* $p_u \cdot q_m$ multiplies matching entries and adds them up, and
+# $\lVert p \rVert^2$ is short for $p \cdot p$.
+#
 # Nobody names the traits. We choose the numbers that fit the ratings best, with a penalty $\lambda$
 # on their size, as in [chapter 6](06_fair_evaluation.ipynb). Leaving the biases aside for a moment,
 # we minimise
@@ -156,14 +161,15 @@ say(
 # This is hard because the unknowns multiply each other. But hold the films fixed, and each user
 # faces an ordinary regression. Stack the factors of the user's films as the rows of $X$, and their
 # residuals as $e$. The user's part of the sum is
-# $\lVert e - X p_u \rVert^2 + \lambda \lVert p_u \rVert^2$. Its gradient is
+# $\lVert e - X p_u \rVert^2 + \lambda \lVert p_u \rVert^2$. Its vector of derivatives is
 # $-2 X^\top (e - X p_u) + 2 \lambda p_u$, which is zero at
 #
 # $$
 # p_u = (X^\top X + \lambda I)^{-1} X^\top e.
 # $$
 #
-# Least squares with such a penalty is called *ridge regression*.
+# In NumPy, $X^\top$ is `X.T` and $I$ is `np.eye`. Least squares with such a penalty is called
+# *ridge regression*.
 
 
 # %%
@@ -200,11 +206,12 @@ plots.lines(
 # %% [markdown]
 # The library's `BiasedMF` takes the same turns with three refinements. It learns each bias in the
 # same regression, as an intercept. It works on ratings divided by their standard deviation. And it
-# lets the penalty grow slowly with a row's number of ratings. We can confirm that a user's row is
-# still a ridge solution.
+# lets the penalty grow slowly with a user's or film's number of ratings.
 
 # %%
 als = recsys.BiasedMF(n_factors).fit(train)
+
+# %% tags=["remove-input"]
 own = train[train["user"] == als.users_.labels[0]]
 rows = als.item_rows_[als.items_.find(own["item"])]  # a bias, then the factors
 
@@ -212,6 +219,7 @@ targets = (own["rating"].to_numpy() - als.mean_) / als.spread_ - rows[:, 0]
 inputs = np.column_stack([np.ones(len(own)), rows[:, 1:]])
 penalties = np.array([4] + [als.penalty * len(own) ** 0.25] * n_factors)
 assert np.allclose(ridge(inputs, targets, penalties), als.user_rows_[0], atol=1e-3)
+say("We checked one user's factors against our own `ridge`, and they agree.")
 
 # %% [markdown]
 # ## A map of the films
@@ -222,8 +230,8 @@ assert np.allclose(ridge(inputs, targets, penalties), als.user_rows_[0], atol=1e
 # %% tags=["remove-input"]
 plots.scatter(
     tables.film_map(als, train, data.movies),
-    "Films that lie close together please the same people. The axes have no built-in meaning, so "
-    "any name that you give them is your own reading.",
+    "Films that lie close together tend to please the same people. The axes have no built-in "
+    "meaning, so any name that you give them is your own reading.",
 )
 
 # %% [markdown]
@@ -305,11 +313,13 @@ trial = recsys.BiasedMF(n_factors, penalty=0.01).fit(train)
 check_answer(
     unpenalised,
     [recsys.rmse(part["rating"], trial.predict(part)) for part in folds[0]],
+    tolerance=0.006,
 )
 
 # %% [markdown] tags=["exercise"]
 # ### Two heads
-# Average the predictions of `knn` and `als` on `test`. Is the RMSE lower than that of either alone?
+# Average the predictions of `knn` and `als` on `test`. What is the blend's RMSE? Compare it with
+# that of each alone.
 
 # %% tags=["starter"]
 blend_rmse = ...

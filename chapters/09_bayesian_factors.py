@@ -37,6 +37,7 @@ from recsys.report import (
     begin,
     check_answer,
     gap,
+    literal,
     load_data,
     plots,
     record,
@@ -69,8 +70,9 @@ begin(globals())
 # p_u \sim \mathcal N\big(A^{-1} X^\top e, \ (\tau A)^{-1}\big), \qquad A = X^\top X + \lambda I.
 # $$
 #
-# Its mean is the ridge solution. ALS keeps that mean and throws the spread away. We will *draw*
-# from the whole distribution instead.
+# $\mathcal N$ is a normal distribution in several dimensions, given by its mean and its matrix of
+# covariances. That mean is the ridge solution. ALS keeps that mean and throws the spread away. We
+# will *draw* from the whole distribution instead.
 
 # %%
 rng = np.random.default_rng(0)
@@ -143,17 +145,19 @@ plots.lines(
 # %% [markdown]
 # Each draw overfits in its own way, and the average cancels much of that. There is a second
 # benefit. We had to supply $\lambda$ and $\tau$ here, but they are unknowns like any other, and the
-# sampler can draw them too. So `BayesianMF` has no penalty to tune.
+# sampler can draw them too. So `BayesianMF` has no penalty to tune, though the corrections that we
+# add below have constants from the validation set.
 #
 # ## Four ingredients
 #
-# **Averaging.** The library runs two samplers side by side, drops the first sixth of each, and
-# averages the rest.
+# **Averaging.** The library runs two samplers side by side, which also learn their penalties. It
+# drops the first sixth of each, and averages the rest.
 #
 # **Who rated what.** The films that you chose to watch say much about your taste, before we see a
-# single star. So the prior for each user is centred not on zero, but on a regression on the main
-# patterns in the table of who rated what. A film's prior uses those patterns, its genres and its
-# year. This helps most where ratings are few.
+# single star. Take the table of ones and zeros that says who rated what, and compress each user's
+# row to 80 numbers, much as factors compress ratings. A regression from those numbers gives a first
+# guess at the user's factors, and we centre the prior there instead of at zero. A film's first
+# guess also uses its genres and its year. This helps most where ratings are few.
 #
 # **A noise level for each user and film.** Some people rate erratically. The sampler learns who
 # they are, and gives their ratings less weight.
@@ -182,22 +186,27 @@ steps = {
     "noise levels": bayesian(use_neighbours=False),
     "neighbours": bayesian(),
 }
-ladder = recsys.compare(steps, data, "u1")[["rmse"]]
-ladder.assign(gain=(-ladder["rmse"].diff()).fillna(0))
+ladder = recsys.compare(steps, data, "u1", reference="neighbours")
+ladder[["rmse", "rmse_diff", "rmse_low", "rmse_high"]]
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 first_fold = ladder["rmse"].iloc[-1]
 say(
+    "Each row adds an ingredient, and is compared with the full model in the last.",
     f"The largest gain comes from *{ladder['rmse'].diff().idxmin()}*.",
     f"The best result that we found in public for this fold is {published.MYFM_U1_RMSE}, from the "
-    "[myFM library](../docs/bibliography.md), which also uses dates and the users' ages and "
-    f"jobs. Ours is {first_fold:.4f}, {versus(first_fold, published.MYFM_U1_RMSE)} it."
+    "[myFM library](../docs/bibliography.md), which uses dates and the users' ages and jobs as "
+    f"well as genres and years. Ours is {first_fold:.4f}, "
+    f"{versus(first_fold, published.MYFM_U1_RMSE)} it."
     if data.is_100k
     else "",
 )
 
 # %% [markdown]
 # ## Every model in the book
+#
+# Here they all are, on five folds. The MAE of the median and the log loss are blank for a model
+# that gives no distribution.
 
 # %%
 models = {
@@ -271,8 +280,15 @@ newcomers = pd.DataFrame(
         "rating": [data.scale.high, data.scale.low],
     }
 )
+extended = model.fold_in(newcomers)
+
+# %% tags=["remove-input", "nbval-ignore-output"]
+say(
+    f"That film is *{literal(titles_of(hits, data.movies)[0])}*. One rating is enough to pull "
+    "their predictions for other films apart:"
+)
 wanted = pd.merge(newcomers["user"], hits[1:].to_frame(), how="cross")
-wanted["prediction"] = model.fold_in(newcomers).predict(wanted)
+wanted["prediction"] = extended.predict(wanted)
 wanted["film"] = titles_of(pd.Index(wanted["item"]), data.movies)
 wanted.pivot_table("prediction", "film", "user").round(2)
 
@@ -283,9 +299,10 @@ wanted.pivot_table("prediction", "film", "user").round(2)
 # one another. With `use_time=True`, the model also corrects a prediction with the user's residuals
 # from about the same moment.
 #
-# A random split leaves some of each burst in the training set. A real recommender never has that:
-# it does not know what else you will rate in the second that you rate this film. So we report the
-# gain apart, and test it on both splits by time too.
+# A random split leaves some of each burst in the training set. A real recommender knows your
+# earlier ratings in a sitting, but never those of the same second or later. Even holding out each
+# user's last ratings can cut through the middle of a burst. So we report the gain apart, and test
+# it on both splits by time too.
 
 # %% tags=["needs-times", "needs-history", "nbval-ignore-output"]
 with_time = {"without": bayesian(), "with": bayesian(use_time=True)}
@@ -300,15 +317,21 @@ pd.DataFrame({split: table["rmse"] for split, table in timed.items()}).rename_ax
 
 # %% tags=["remove-input", "needs-times", "needs-history", "nbval-ignore-output"]
 random_fold, latest, one_cut = timed.values()
-same_second = pd.merge(test, train[["user", "timestamp"]].drop_duplicates())
+
+
+def same_second(split):
+    earlier, later = recsys.make_folds(data, split, last=last)[0]
+    return len(later.merge(earlier[["user", "timestamp"]].drop_duplicates())) / len(
+        later
+    )
+
+
 say(
-    f"In the random fold, {len(same_second) / len(test):.0%} of the test ratings share their very "
-    "second with a training rating by the same user.",
-    f"There, timestamps give {gap(random_fold, 'with')}.",
-    "On the last ratings, which often still belong to the same sitting, they give "
+    f"In the random fold, {same_second('u1'):.0%} of the test ratings share their very second "
+    f"with a training rating by the same user, and timestamps give {gap(random_fold, 'with')}.",
+    f"Among the last ratings that share is {same_second('last'):.0%}, and they give "
     f"{gap(latest, 'with')}.",
-    "After one cut in time, where hardly a sitting spans the split, they give "
-    f"{gap(one_cut, 'with')}.",
+    f"After one cut in time it is {same_second('time'):.0%}, and they give {gap(one_cut, 'with')}.",
 )
 
 # %% [markdown]
@@ -317,7 +340,7 @@ say(
 # %% tags=["answer", "remove-input", "nbval-ignore-output"]
 rmse = results["rmse"]
 say(
-    "**The answer.** On the first fold, averaging alone takes the RMSE from ALS's "
+    "**The answer.** On the first fold, sampling and averaging take the RMSE from ALS's "
     f"{ladder['rmse'].iloc[0]:.4f} to {ladder['rmse'].iloc[1]:.4f}, and three more ingredients "
     f"take it to {first_fold:.4f}.",
     f"Over five folds, the full model scores {rmse['Bayesian']:.4f}. The best of the others is "
@@ -338,7 +361,7 @@ if data.is_100k and (n_factors, n_sweeps) == (
 
 # %% [markdown]
 # - A penalty is a prior in disguise, and a ridge solution is a posterior mean.
-# - Averaging over plausible models beats choosing one.
+# - Averaging over plausible models often beats choosing one.
 # - Ask whether a model's inputs would exist at the moment of prediction.
 #
 # ## Exercises
@@ -354,8 +377,8 @@ if data.is_100k and (n_factors, n_sweeps) == (
 
 # %% [markdown] tags=["exercise"]
 # ### Honest doubt
-# Each column of `drawn` holds the draws for one hidden cell. For what share of those cells does the
-# noise-free value, `truth[~shown]`, lie between the 5% and 95% quantiles of its draws?
+# Each column of `drawn` holds the draws for one hidden cell. For what fraction of those cells does
+# the noise-free value, `truth[~shown]`, lie between the 5% and 95% quantiles of its draws?
 
 # %% tags=["starter"]
 covered = ...
@@ -371,8 +394,8 @@ check_answer(covered, np.mean(limits.prod(axis=0) <= 0), tolerance=0.01)
 
 # %% [markdown] tags=["exercise"]
 # ### In a hurry
-# Fit `recsys.BayesianMF(data.movies, n_sweeps=12)` on `train`. What is its RMSE on `test`, and how
-# much did the other sweeps buy?
+# Fit `recsys.BayesianMF(data.movies, n_sweeps=12)` on `train`. Find its RMSE on `test`. Then ask
+# yourself what the other sweeps bought.
 
 # %% tags=["starter"]
 quick_rmse = ...

@@ -83,13 +83,14 @@ say(
 # ## Scoring a list
 #
 # We call a recommended film a *hit* if the user rated it in the test set and liked it. Liking means
-# the top quarter of the scale, which is 4 or 5 stars.
+# the top quarter of the scale, which on MovieLens 100K is 4 or 5 stars.
 #
-# - *Precision* is the share of the list that hits.
+# - *Precision* is the share of the list that hits. It is no relation of the last chapter's
+#   precision.
 # - *Recall* is the share of the user's liked test films that the list finds.
 # - *Coverage* is the share of all films that appear in somebody's list.
-# - *nDCG* gives more credit for a hit near the top. A hit at rank $i$ earns $1 / \log_2(i + 1)$,
-#   and we divide the total by that of a perfect list.
+# - *nDCG*, the normalised discounted cumulative gain, gives more credit for a hit near the top. A
+#   hit at rank $i$ earns $1 / \log_2(i + 1)$, and we divide the total by that of a perfect list.
 #
 # Suppose that a user liked three held-out films, and a list of five finds two of them.
 
@@ -110,9 +111,9 @@ scores
 #
 # ## Predicting what people watch and like
 #
-# We change the target. Each cell of the matrix gets an *interest* $x_{um}$: 0 for an unrated film,
-# rising with the rating to about 1 for a liked one. This time the zeros are data, since they say
-# what a person did not choose.
+# We change the target. Each cell of the matrix gets an *interest* $x_{um}$: 0 for an unrated or
+# one-star film, and 0.2, 0.45, 0.9 and 1.1 for two to five stars. This time the gaps are data,
+# since they say what a person did not choose.
 #
 # Then we predict each film's column from all the other columns, by ridge regression:
 #
@@ -125,10 +126,11 @@ scores
 # once. With $G = (X^\top X + \lambda I)^{-1}$, where $X$ is now the whole table of interests,
 #
 # $$
-# W_{jm} = -\frac{G_{jm}}{G_{mm}}.
+# W_{jm} = -\frac{G_{jm}}{G_{mm}} \quad \text{for } j \ne m.
 # $$
 #
-# We can check that on the toy table, against the regression for one film.
+# We can check that on the toy table, with interests of just 0 and 1, against the regression for one
+# film.
 
 # %%
 toy = recsys.load_toy().ratings.pivot(index="user", columns="item", values="rating")
@@ -143,8 +145,8 @@ assert np.allclose(
 
 # %% [markdown]
 # The library's `Recommender` gives heavy users a little less weight, and adds to $W$ a smoother
-# part built from 20 broad tastes. Here it is against a plain popularity chart, and against sorting
-# by two models' predicted ratings.
+# part built from up to 20 broad tastes. Here it is against a plain popularity chart, and against
+# sorting by two models' predicted ratings.
 
 # %% tags=["nbval-ignore-output"]
 rankers = {
@@ -172,7 +174,7 @@ plots.intervals(
 #
 # A score is a sum over the person's own films, so its largest terms are a true account of why a
 # film was chosen. The `because` column names them. The predicted rating comes from ALS, and plays
-# no part in the order.
+# no part in the order. Here is our first user again, this time with all the ratings to learn from.
 
 # %% tags=["nbval-ignore-output"]
 recommender = recsys.Recommender(data.movies, scale=data.scale).fit(data.ratings)
@@ -208,7 +210,7 @@ ndcg = results["ndcg"]
 best_sorted = ndcg.filter(like="sorted").max()
 say(
     f"**The answer.** {'No' if best_sorted < ndcg['recommender'] else 'On these data, yes'}.",
-    f"Sorting by predicted rating reaches an nDCG of {best_sorted:.3f}, "
+    f"Sorting by predicted rating earns a list score (nDCG, from 0 to 1) of {best_sorted:.3f},  "
     f"{versus(best_sorted, ndcg['popularity'])} the {ndcg['popularity']:.3f} of a popularity "
     "chart.",
     f"Ranking by what a person is likely to watch and like reaches {ndcg['recommender']:.3f}.",
@@ -243,7 +245,7 @@ if (
 
 # %% [markdown] tags=["exercise"]
 # ### Everybody's film
-# Make the lists of all users with `recommender.recommend()`. In what share of them does the most
+# Make the lists of all users with `recommender.recommend()`. In what fraction of them does the most
 # recommended film appear?
 
 # %% tags=["starter"]
@@ -259,6 +261,7 @@ all_lists = recommender.recommend()
 check_answer(
     top_share,
     all_lists.groupby("item").size().max() / (all_lists["rank"] == 1).sum(),
+    tolerance=0.006,
 )
 
 # %% [markdown] tags=["exercise"]

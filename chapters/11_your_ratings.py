@@ -93,12 +93,19 @@ per_film = ratings.groupby("item", observed=True)["rating"].agg(["size", "mean"]
 leading = per_film.nlargest(20, "size")["mean"].sort_values(
     ascending=False, kind="stable"
 )
-leading.index = pd.Index(titles_of(leading.index, data.movies), name="film")
+titles, sizes = (
+    titles_of(leading.index, data.movies),
+    per_film["size"][leading.index],
+)
+leading.index = pd.Index(
+    [f"{t[:32]} ({n})" for t, n in zip(titles, sizes, strict=True)],
+    name="film (ratings)",
+)
 plots.ranked(
     leading,
     "mean rating",
     f"The {len(leading)} most rated films. The median film has {per_film['size'].median():.0f} "
-    "rating(s), so a mean is only as sure as that allows.",
+    "rating(s), and a mean of few ratings is unsure.",
 )
 
 # %% [markdown]
@@ -154,16 +161,14 @@ else:
         f"Clearly better than the damped baseline: {listing(better, 'no model')}."
     )
     if len(unclear):
-        verdict += (
-            f" The data are too few to tell it apart from {listing(unclear)}."
-        )
+        verdict += f" The data are too few to separate the baseline from {listing(unclear)}."
 say(
     verdict,
     f"Clearly worse: {listing(worse)}." if len(worse) and not too_few else "",
 )
 
 # %% [markdown]
-# With seven comparisons, one may clear the line by luck. When in doubt, prefer the simpler model.
+# With several comparisons, one may clear the line by luck. When in doubt, prefer the simpler model.
 # An interval shrinks with the square root of the number of people, so halving it takes four times
 # as many.
 #
@@ -202,7 +207,7 @@ if not ratings_file and n_folds == 5:  # a sampler's digits vary with the proces
 
 # %% [markdown]
 # - Check how a file was read before you trust what comes of it.
-# - The best model for 100,000 ratings need not be the best for 300.
+# - With a few hundred ratings, many differences are too small to see.
 # - "We cannot tell" is a result.
 #
 # ## Exercises
@@ -214,7 +219,8 @@ if not ratings_file and n_folds == 5:  # a sampler's digits vary with the proces
 
 # %% [markdown] tags=["solution"]
 # The interval must shrink to a third of its width, which takes $3^2 = 9$ times as many people:
-# about 270.
+# about 270. That gives only an even chance, since the measured gain varies too. For four chances in
+# five, double it.
 
 # %% [markdown] tags=["exercise"]
 # ### The luck of the shuffle

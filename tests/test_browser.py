@@ -81,7 +81,7 @@ def test_page(path, visit, site):
     assert page.locator("mjx-merror").count() == 0
     images = "[...document.querySelectorAll('article img')]"
     assert page.evaluate(f"{images}.every(i => i.naturalWidth && !i.alt.endsWith('.png'))")
-    boxes = "[...document.querySelectorAll('article .text_html, .pst-scrollable-table-container')]"
+    boxes = "[...document.querySelectorAll('article :is(.text_html, section, .cell_output)')]"
     assert (
         page.evaluate(
             f"{boxes}.filter(b => b.scrollWidth > b.clientWidth + 1).map(b => b.innerText)"

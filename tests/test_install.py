@@ -28,8 +28,12 @@ def test_a_wheel_builds_the_book_and_a_git_url_gives_the_same(tmp_path):
 
     run(pip, "install", "-c", pins, wheel, cwd=tmp_path)
     run(command, "book", "-p", "alpha", "0.5", "--out", "mon livre é", cwd=tmp_path)
-    assert "With α = 0.5" in (tmp_path / "mon livre é/chapters/03_erpm.html").read_text("utf-8")
+    assert "run has alpha = 0.5" in (tmp_path / "mon livre é/chapters/03_erpm.html").read_text(
+        "utf-8"
+    )
 
     run(pip, "install", "--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}", cwd=tmp_path)
     run(command, "book", "--stored", cwd=tmp_path)
-    assert "With α = 1" in (tmp_path / "_build/html/chapters/03_erpm.html").read_text("utf-8")
+    assert "run has alpha = 1," in (tmp_path / "_build/html/chapters/03_erpm.html").read_text(
+        "utf-8"
+    )

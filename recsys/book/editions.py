@@ -106,6 +106,7 @@ def plain_edition(notebook: NotebookNode, solutions: bool) -> NotebookNode:
         elif {"remove-input", "remove-cell"} & set(tags(cell)):
             cell.metadata["jupyter"] = {"source_hidden": True}
         elif "check" in tags(cell) and not solutions:
+            cell.metadata["jupyter"] = {"source_hidden": True}  # it gives a hint away
             cell.outputs, cell.execution_count = [], None
     notebook.cells = cells
     return notebook

@@ -23,8 +23,11 @@ class CalibratedCRLRM(DistributionModel):
 
     .. math::
 
-        P(r \mid u, m) \propto P(r \mid m)^{\alpha} \, P(r \mid u)^{\beta} \,
-        P(r \mid u, \text{genres})^{\gamma} \, \exp(v_r \cdot z)
+        P(r \mid u, m) \propto P(r) \, L_m^{\alpha} \, L_u^{\beta} \, L_g^{\gamma} \,
+        \exp(v_r \cdot z)
+
+    Each :math:`L` is a distribution divided by :math:`P(r)`: the film's, the user's, and the mean
+    of the user's in the film's genres.
 
     This is a multinomial logistic regression. :math:`z` holds a constant, the three distributions'
     means, the log counts, and the company that each keeps: how good the user's other films are,

@@ -16,7 +16,7 @@ class ItemKNN(RatingModel):
 
         \hat r_{um} = \mu + b_u + b_m + \frac{\sum_j s_{mj} \, e_{uj}}{w_0 + \sum_j s_{mj}}, \qquad
         s_{mj} = \rho_{mj} \, \frac{n_{mj}}{n_{mj} + h}
-        \left( \frac{n_{mj}}{\sqrt{(N_m + 3)(N_j + 3)}} \right)^{\gamma}
+        \left( \frac{n_{mj}}{\sqrt{(N_m + 3)(N_j + 3)}} \right)^{g}
 
     :math:`\rho_{mj}` correlates two films' residuals over the :math:`n_{mj}` users who rated both.
     Only positive similarities count. An unseen user or film gets the baseline.
@@ -24,7 +24,7 @@ class ItemKNN(RatingModel):
     Args:
         n_neighbours: the most films that enter the sum.
         shrinkage: :math:`h`, which discounts correlations that rest on few users.
-        overlap_power: :math:`\gamma`, which favours films that share an audience.
+        overlap_power: :math:`g`, which favours films that share an audience.
         prior_weight: :math:`w_0`, the weight of a correction of zero.
         damping: the baseline's, as in `BiasBaseline`.
         n_stored: the neighbours kept for each film; memory is this times the catalogue.

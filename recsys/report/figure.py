@@ -14,15 +14,16 @@ from matplotlib.figure import Figure
 
 from recsys.report.sentences import say
 
-# Okabe and Ito's colours, with two of Paul Tol's: they stay apart under colour blindness.
+# Okabe and Ito's colours, with some of Paul Tol's: they stay apart under colour blindness.
 NEUTRAL, ACCENT = "#5f7a8c", "#222222"
 _MODELS = {
     "average": "#999999",
+    "damped": "#117733",
     "baseline": "#56b4e9",
     "erpm": "#e69f00",
     "calibrated": "#882255",
     "crlrm": "#0072b2",
-    "knn": "#009e73",
+    "knn": "#44aa99",
     "als": "#cc79a7",
     "bayesian": "#d55e00",
     "recommender": "#332288",

@@ -16,14 +16,18 @@ _FINDINGS = {
         "Does it on {data}?",
         "The average's RMSE is {average_rmse:.3f}, and the baseline's is {baseline_rmse:.3f}.",
     ),
-    "03_erpm": ("How good is ERPM, the paper's rival?", "Its RMSE is {rmse:.3f}."),
+    "03_erpm": (
+        "How good is ERPM, the model that the paper sets out to beat?",
+        "Its RMSE is {rmse:.3f}.",
+    ),
     "04_crlrm": (
         "Does the regression help CRLRM, the paper's own model?",
-        "On one fold, its RMSE is {rmse:.3f} with it and {rmse_without_regression:.3f} without.",
+        "As we read it, on one fold, its RMSE is {rmse:.3f} with it and "
+        "{rmse_without_regression:.3f} without.",
     ),
     "05_paper_tables": (
         "Is CRLRM 30–40% more accurate than ERPM, as claimed?",
-        "Held out, it improves on ERPM's MAE by {gain:.1%}.",
+        "As we read it, held out, it improves on ERPM's MAE by {gain:.1%}.",
     ),
     "06_fair_evaluation": (
         "How much does scoring on training data flatter a model?",

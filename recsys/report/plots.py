@@ -7,7 +7,8 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.transforms import Bbox
 
 from recsys.report.figure import ACCENT, NEUTRAL, STYLE, colours, figure
 
@@ -17,9 +18,16 @@ def _names(labels: Any) -> list[str]:
     return [name if len(name) <= 42 else name[:40] + "…" for name in names]
 
 
+def _whole_bins(counts: Any) -> np.ndarray:
+    """Bins that widen as on a logarithmic axis, with edges between whole numbers."""
+    return np.unique(np.geomspace(min(counts), max(counts) + 1, 14).round()) - 0.5
+
+
 def _log_x(axes: Any) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
@@ -45,7 +53,7 @@ def ranked(values: pd.Series, x: str, caption: str) -> None:
         drawn = axes.barh(
             range(len(values)), values, color=NEUTRAL, tick_label=_names(values.index)
         )
-        axes.bar_label(drawn, fmt="{:,.0f}" if values.dtype.kind == "i" else "{:.3f}", padding=3)
+        axes.bar_label(drawn, fmt="{:,.0f}" if values.dtype.kind == "i" else "{:.1f}", padding=3)
         axes.set(xlabel=x, ylabel=values.index.name, ylim=(len(values) - 0.4, -0.6))
         axes.margins(x=0.1)
 
@@ -101,7 +109,7 @@ def histograms(
         f"Histogram of {' and of '.join(panels)}.", caption, columns=len(panels), squeeze=False
     ) as grid:
         for axes, (name, values) in zip(grid[0], panels.items(), strict=True):
-            bins = np.geomspace(min(values) * 0.9, max(values) * 1.1, 22) if log_x else 50
+            bins = _whole_bins(values) if log_x else 50
             axes.hist(values, bins, color=NEUTRAL)
             for (label, x), style in zip((marks or {}).items(), ("-", "--", ":"), strict=False):
                 axes.axvline(x, color=ACCENT, linestyle=style, label=label)
@@ -111,10 +119,16 @@ def histograms(
             axes.set(xlabel=name, ylabel=y)
 
 
-def heatmaps(panels: dict[str, pd.DataFrame], legend: str, caption: str, digits: int = 1) -> None:
+def heatmaps(
+    panels: dict[str, pd.DataFrame],
+    legend: str,
+    caption: str,
+    digits: int = 1,
+    ceiling: float | None = None,
+) -> None:
     """A coloured, labelled grid for each table, on one colour scale."""
     first, cells = next(iter(panels.values())), np.array(list(panels.values()), float)
-    low, high = np.nanmin(cells), np.nanmax(cells)
+    low, high = np.nanmin(cells), ceiling or np.nanmax(cells)
     alt = f"Coloured grid of {legend} by {first.index.name} and {first.columns.name}."
     with figure(alt, caption, 3.8, len(panels), squeeze=False) as grid:
         for axes, (title, table) in zip(grid[0], panels.items(), strict=True):
@@ -127,7 +141,7 @@ def heatmaps(panels: dict[str, pd.DataFrame], legend: str, caption: str, digits:
             axes.set_xticks(range(table.shape[1]), _names(table.columns), size=8)
             axes.set_yticks(range(len(table)), _names(table.index), size=8)
             axes.set(title=title, xlabel=table.columns.name, ylabel=table.index.name)
-        axes.figure.colorbar(image, ax=grid, label=legend)
+        axes.figure.colorbar(image, ax=grid, label=legend, extend="max" if ceiling else "neither")
 
 
 def rating_matrix(ratings: pd.DataFrame, caption: str) -> None:
@@ -155,9 +169,10 @@ def rating_matrix(ratings: pd.DataFrame, caption: str) -> None:
 def _label_points(axes: Any, points: pd.DataFrame) -> None:
     """Label each point in turn where there is room, and skip it where there is none."""
     axes.figure.draw_without_rendering()
-    taken: list[Any] = []
+    dots = axes.transData.transform(points.to_numpy())
+    taken = [Bbox([dot - 3, dot + 3]) for dot in dots]
     for name, (x, y) in zip(_names(points.index), points.to_numpy(), strict=True):
-        for dx, dy in (5, 2), (-5, 2), (5, -9), (-5, -9):
+        for dx, dy in (5, -3), (-5, -3), (3, 4), (-3, 4), (3, -11), (-3, -11):
             side = "left" if dx > 0 else "right"
             text = axes.annotate(
                 name, (x, y), (dx, dy), textcoords="offset points", ha=side, size=8, in_layout=False

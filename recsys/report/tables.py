@@ -33,7 +33,7 @@ def nearest_films(
 
 
 def film_map(
-    model: BiasedMF, train: pd.DataFrame, movies: pd.DataFrame | None, n: int = 80
+    model: BiasedMF, train: pd.DataFrame, movies: pd.DataFrame | None, n: int = 30
 ) -> pd.DataFrame:
     """Place the most rated films along the two directions in which their factors differ most."""
     popular = train["item"].value_counts().index[:n]

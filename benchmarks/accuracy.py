@@ -26,7 +26,6 @@ OURS = [
     "bayesian",
     "bayesian+time",
 ]
-BEST = ["myFM", "bayesian", "bayesian+time"]
 
 
 def score(task: str, folder: Path) -> dict[str, float]:
@@ -57,6 +56,12 @@ def on_folds(dataset: str, split: str, tasks: list[str]) -> pd.DataFrame:
     if data.is_100k and split == "canonical":
         means.insert(0, "u1 RMSE", table["RMSE"].xs(0, level=1))
     return means
+
+
+def best_on(dataset: str, split: str) -> pd.DataFrame:
+    """Return the errors of the best peer and of our best model."""
+    table = on_folds(dataset, split, ["myFM", "bayesian", "bayesian+time"])
+    return table.drop(columns=["fit s", "predict s"])
 
 
 def on_made_up(size: str, tasks: list[str]) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from benchmarks.workers import ROOT
 PAGE = ROOT / "docs" / "benchmarks.md"
 PARTS = {
     "100k": lambda: accuracy.on_folds("100k", "canonical", accuracy.PEERS + accuracy.OURS),
-    "latest-small": lambda: accuracy.on_folds("latest-small-2016", "canonical", accuracy.BEST),
-    "last": lambda: accuracy.on_folds("100k", "last", accuracy.BEST),
+    "latest-small": lambda: accuracy.best_on("latest-small-2016", "canonical"),
+    "last": lambda: accuracy.best_on("100k", "last"),
     "lists": accuracy.lists,
     "compiling": accuracy.compiling,
     "1m": lambda: accuracy.on_made_up(

@@ -132,7 +132,8 @@ class Recommender(BaseEstimator):
             ratings = as_dataset(ratings.assign(user=NEW_PERSON)).ratings
             if not hasattr(model, "fold_in"):
                 raise InputError("A new person needs a model with fold_in: BiasedMF or BayesianMF.")
-            model = model.fold_in(ratings)
+            with warnings.catch_warnings(action="ignore", category=UnknownIdsWarning):
+                model = model.fold_in(ratings)
             items = self.items_.find(ratings["item"])
             known = items != UNSEEN
             if not known.all():

@@ -80,6 +80,23 @@ def test_any_small_table(name, rows):
 
 
 @every_model
+@pytest.mark.parametrize("blanks", ["none", "one", "a few", "two groups"])
+def test_strangers_get_middling_predictions_from_a_full_sheet(name, blanks):
+    rng = np.random.default_rng(0)
+    sheet = table(*[(u, m, rng.integers(1, 6)) for u in range(20) for m in range(10)])
+    groups = sheet["user"] % 2 == sheet["item"] % 2
+    sheet = {"none": sheet, "one": sheet[1:], "a few": sheet.drop([3, 50, 77, 140])}.get(
+        blanks, sheet[groups]
+    )
+    model = build(name, one_genre(sheet["item"]), n_sweeps=96).fit(sheet)
+    pairs = all_pairs(sheet).query("user > 99 or item > 99")
+    assert np.abs(model.predict(pairs) - 3).mean() < 0.7
+    if hasattr(model, "fold_in"):
+        extended = model.fold_in(table((10**6, 0, 3), (10**6, 1, 3)))
+        assert np.abs(extended.predict(pairs) - 3).max() < 1.3
+
+
+@every_model
 def test_the_form_of_an_id_does_not_matter(name, small):
     ratings = small.ratings
     expected = build(name, small.movies).fit(ratings).predict(ratings)
@@ -199,6 +216,8 @@ def test_fold_in_comes_close_to_a_refit(name, movielens):
     assert_sound(extended, test, 1, 5)
     np.testing.assert_array_equal(extended.predict(train[~new]), before)
     assert len(model.users_) == len(extended.users_) - 60
-    assert_sound(model.fold_in(table(("new", "unknown", 3))), table(("new", 1), (99, 1)), 1, 5)
+    with pytest.warns(UnknownIdsWarning, match="item ids"):
+        blank = model.fold_in(table(("new", "unknown", 3)))
+    assert_sound(blank, table(("new", 1), (99, 1)), 1, 5)
     with pytest.raises(InputError, match="already in the model"):
         extended.fold_in(train[new])

@@ -26,7 +26,7 @@ def test_metrics_by_hand():
     chances = np.array([[0.5, 0.5], [0.75, 0.25]])
     assert recsys.log_loss([0.5, 1], chances, [0.5, 1]) == pytest.approx(np.log(8) / 2)
     assert recsys.log_loss([3], chances[:1], [0.5, 1]) == pytest.approx(-np.log(1e-15))
-    with pytest.raises(recsys.InputError, match="2 ratings but 3"):
+    with pytest.raises(recsys.InputError, match="2 ratings but predictions of shape"):
         recsys.mae([1, 2], [1, 2, 3])
 
 

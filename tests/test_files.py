@@ -9,14 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recsys import InputError, read_ratings
-from recsys.data import cells
 from recsys.data.files import read_pairs
 from recsys.data.ids import Ids
+from recsys.data.reader import cells
 
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
 CLEAN = {("ann", "Heat", 4.5), ("ann", "Amélie", 2), ("bob", "Heat", 1), ("bob", "Up, Again", 5)}
 LONG = 'user,item,rating\nann,Heat,4.5\nann,Amélie,2\nbob,Heat,1\nbob,"Up, Again",5\n'
 WIDE = 'name,Heat,Amélie,"Up, Again"\nann,4.5,2,\nbob,1,,5\n'
+
+
+def with_column(*cells):
+    return "".join(f"{line},{cell}\n" for line, cell in zip(WIDE.splitlines(), cells, strict=True))
 
 
 def rows(data):
@@ -27,7 +31,7 @@ def rows(data):
 def test_samples(name):
     options = {}
     if name == "headerless_five_columns.csv":
-        with pytest.raises(InputError, match="columns 1: '1', 2: 'rater01'.*rating="):
+        with pytest.raises(InputError, match="columns 1: '1'; 2: 'rater01'.*rating="):
             read_ratings(INPUTS / name)
         options = {"user": 2, "item": 4, "rating": 5, "unrated": -1}
     ratings = read_ratings(INPUTS / name, **options).ratings
@@ -58,6 +62,13 @@ def test_samples(name):
         ),
         (LONG + "bob,Alien,0\n", {"unrated": 0}),
         (WIDE, {}),
+        (with_column("Average rating", 3.25, 3), {}),
+        (with_column("How many films do you watch?", 1, 3), {}),
+        (with_column("Any comments?", "fun", ""), {}),
+        (WIDE + "Class average,2.75,2,5\n", {}),
+        (WIDE.replace("2,\n", "2,0 - Haven't seen it\n"), {}),
+        (',name,Heat,Amélie,"Up, Again"\n0,ann,4.5,2,\n1,bob,1,,5\n', {}),
+        ('#,name,Heat,Amélie,"Up, Again"\n1,ann,4.5,2,\n2,bob,1,,5\n', {}),
         ("Film night\n\n" + WIDE + "Average,2.75,2,5\n", {}),
         (WIDE.replace("name", ""), {}),
         (
@@ -107,6 +118,10 @@ def test_workbooks(text, write, tmp_path):
         ("name,A,B,C\nann,0,4,5\nbob,3,0,1\n", "is 0 a rating"),
         ("name,A,A,C\nann,1,4,5\nbob,3,2,1\n", "repeats the heading 'A'"),
         ("a,b,c\n1,10,4\n1,11,3\n2,10,5\n2,12,1\n", "Cannot tell"),
+        ("Ann,4,5\nBob,3,4\nCy,5,4\nDi,2,2\n", "Cannot tell"),
+        ("Student,Pick,Mark\n1,10,4\n2,10,3\n3,11,5\n", "Cannot tell"),
+        ("Student ID,A,B\n2.02401E+11,1,2\n7,3,4\n", "line 2: the user was rounded"),
+        ("name,A,B\nann,1,2\n,3,4\n,2,2\nbob,1,1\n", "line 3: the user is missing"),
         ("user,item,plays\n1,2,4\n2,3,3\n", "Cannot tell"),
         ("film,ann,bob\nHeat,4,1\nUp,2,3\n", "--transposed"),
         ("<html><body>Not found</body></html>", "Cannot tell"),
@@ -156,13 +171,33 @@ def test_ids_number_like_pandas(numbers):
     assert ids.find(list(map(str, numbers))).tolist() == codes.tolist()
 
 
+@pytest.mark.parametrize(
+    "text, users, films",
+    [
+        (
+            "Name,Mean Girls,Your Name,Time\nAnn,4,5,3\nBob,3,5,2\n",
+            "Ann|Bob",
+            "Mean Girls|Your Name|Time",
+        ),
+        ("First name,Last name,A,B\nAnn,Lee,4,5\nAnn,Roy,3,5\n", "Ann Lee|Ann Roy", "A|B"),
+        ("Name,A,B\nAnn,1,2\nAnonymous,4,5\nanonymous,3,5\n", "Ann|line 3|line 4", "A|B"),
+        ("Name,Film,Rating,Year\nAnn,Jaws,4,2023\nBob,Jaws,3,2024\n", "Ann|Bob", "Jaws"),
+        ("user,1917,300\n1,4,5\n2,3,2\n", "1|2", "1917|300"),
+        ("user,item,rating\n1.0,7.0,4\n2.0,7.0,3\n", "1|2", "7"),
+    ],
+)
+def test_who_and_what(text, users, films, write):
+    ratings = read_ratings(write(text)).ratings.astype(str)
+    assert ["|".join(ratings[side].unique()) for side in ("user", "item")] == [users, films]
+
+
 def test_remakes_are_different_films(write):
     data = read_ratings(write("user,title,year,rating\na,Dune,1984,2\na,Dune,2021,5\n"))
     assert rows(data) == {("a", "Dune (1984)", 2), ("a", "Dune (2021)", 5)}
 
 
 def test_a_film_table_joins_by_title(write):
-    films = write("movieId;Title;Genres\n1;Heat;Crime, Drama\n2;Amélie;drama\n", "films.csv")
+    films = write("movieId;Title;Genres\n1;Heat (1995);Crime, Drama\n2;amelie;drama\n", "films.csv")
     movies = read_ratings(write(LONG), films).movies
     assert movies["genres"].to_dict() == {"Heat": ("Crime", "Drama"), "Amélie": ("Drama",)}
 

@@ -114,6 +114,7 @@ def test_exports_match_both_catalogues(export, movielens, latest_small):
     "text",
     [
         "title,rating\nthe usual suspects,8\nSabrina,6\nLes Miserables (1995),2\nSeven,10\n",
+        "title,rating\nUsual Suspects,8/10\nSabrina,6/10\nLes Miserables,2/10\nSeven,10/10\n",
         "the usual suspects;4\nSabrina;3\nMisérables, Les (1995);1\nSe7en;5\n",
         "Name,Year,Score\nUsual Suspects,1996,4\nSabrina,,3\nles misérables,1995,1\nSeven,1995,5\n",
     ],
@@ -122,3 +123,12 @@ def test_plain_lists(text, movielens, write):
     matches = recsys.match_films(recsys.read_ratings(write(text), one_person=True), movielens)
     assert matches.ratings.to_numpy().tolist() == [[12, 4], [543, 1], [11, 5]]
     assert matches.unmatched == ["Sabrina"]
+
+
+def test_a_stated_top_is_used_and_an_unclear_scale_is_queried(movielens, write):
+    def match(text):
+        return recsys.match_films(recsys.read_ratings(write(text), one_person=True), movielens)
+
+    assert match("Jaws,4/10\nFargo,5/10\n").ratings["rating"].tolist() == [2, 2.5]
+    with pytest.raises(recsys.InputError, match="--mine-scale"):
+        match("Jaws,-2\nFargo,2\n")

@@ -51,7 +51,7 @@ def _with_alt_text(cell: NotebookNode) -> list[NotebookNode]:
     """The page takes alt text from a cell, not an output, so each figure needs its own cell."""
     if "remove-input" not in tags(cell):
         return [cell]
-    parts = []
+    parts: list[NotebookNode] = []
     for output in cell.outputs:
         alt = output.get("metadata", {}).get("image/png", {}).get("alt")
         if alt or not parts:

@@ -1,5 +1,6 @@
 """The `recsys` command. Each command imports what it needs when it runs, so help is quick."""
 
+import io
 import signal
 import sys
 import warnings
@@ -28,6 +29,8 @@ def main() -> None:
     """Run the command, turning a user's mistake into one sentence."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has every title's letters
     try:
         app()
     except (InputError, OSError) as error:

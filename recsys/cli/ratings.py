@@ -144,6 +144,7 @@ def predict(
     from recsys.cli.output import emit
     from recsys.console import note
     from recsys.data.files import read_pairs
+    from recsys.data.reader.layout import few
 
     models = _models([model], settings)
     wanted = read_pairs(pairs, reading.get("encoding"))
@@ -152,6 +153,9 @@ def predict(
     fitted = models[model.lower()].fit(dataset.ratings)
     unseen = (fitted.users_.find(wanted["user"]) < 0) | (fitted.items_.find(wanted["item"]) < 0)
     note(f"Read {len(wanted):,} pair(s), of which {unseen.sum():,} have an unseen user or film.")
+    if unseen.any():
+        rows = (f"{user}, {item}" for user, item in wanted[unseen][["user", "item"]].to_numpy())
+        note(f"These fall back on averages: {few(rows, 5)}.")
     emit(wanted[["user", "item"]].assign(predicted_rating=fitted.predict(wanted)), as_json, out)
 
 
@@ -197,5 +201,5 @@ def recommend(
     else:
         lists = recommender.recommend(user or None, n, genre)
     if lists.empty:
-        note("There is no film left to recommend: every candidate has been rated.")
+        note("There is no film left to recommend: every one of those known has been rated.")
     emit(lists, as_json, out)

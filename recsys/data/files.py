@@ -3,23 +3,25 @@
 import hashlib
 import os
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from recsys.console import note
-from recsys.data import table as steps
-from recsys.data.cells import MAX_TEXT_BYTES, File, open_zip, read_grid
 from recsys.data.dataset import Dataset
-from recsys.data.films import YEAR_IN_TITLE, film_table, read_films
 from recsys.data.ids import Ids
-from recsys.data.layout import Choice, find_layout, find_pairs_layout
+from recsys.data.reader import cleaning
+from recsys.data.reader.cells import MAX_TEXT_BYTES, File, Grid, open_zip, read_grid
+from recsys.data.reader.films import film_table, read_films
+from recsys.data.reader.gather import gather
+from recsys.data.reader.layout import Choice, Layout, few, find_layout, find_pairs_layout
+from recsys.data.reader.times import readings_of_times
+from recsys.data.reader.values import id_column
 from recsys.data.scale import Scale, ScaleLike
-from recsys.data.values import id_column, readings_of_times
 from recsys.errors import InputError, OffScale
 
+ME = "me"  # the user in a file of one person's ratings
 _MOVIELENS_FILES = {"u.data": "u.item", "ratings.dat": "movies.dat", "ratings.csv": "movies.csv"}
 _TABLE_100K = "76cf001ec8738431b93065eee7d7fdafc823332ea251f054c1540dd8591a5040"
 
@@ -57,56 +59,64 @@ def read_ratings(
         dayfirst: whether 01/02/2024 is in February; needed only when no date shows it.
         one_person: the table is one person's list, so it needs no user column.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"read_ratings takes a path, not a {type(path).__name__}.")
     source = Path(path).expanduser()
     file, films, links = _locate(source)
     grid = read_grid(file, encoding)
-    chosen = {"user": user, "item": item, "rating": rating}
-    layout = find_layout(grid, chosen, transposed, one_person)
+    layout = find_layout(
+        grid, {"user": user, "item": item, "rating": rating}, transposed, one_person
+    )
     notes = [f"Read {grid.name} ({grid.form}) as {layout.kind}: {layout.describe()}."]
 
-    table = steps.drop_summaries(steps.gather(grid, layout, notes), bool(layout.across), notes)
-    markers = (
-        unrated if isinstance(unrated, Sequence) and not isinstance(unrated, str) else [unrated]
-    )
-    markers = [str(marker) for marker in markers if marker is not None]
-    cells = len(layout.across) * table.index.nunique() if layout.across else 0
-    table = steps.read_numbers(table, grid.name, markers, notes)
-    if "user" not in table:
-        table["user"] = pd.Categorical([steps.ME] * len(table))
-    steps.refuse_blank_ids(table, grid.name)
-    scale = scale or layout.scale
-    if scale is None:
-        steps.refuse_markers(table, grid.name, zero_may_mark=len(table) == cells)
-    if "year" in table and layout.roles.get("title", layout.roles["item"]) == layout.roles["item"]:
-        table = _with_years(table, always="user" not in layout.roles)
-
+    table, scale = _clean(grid, layout, unrated, scale or layout.scale, notes)
+    learnt = _learn_scale(table, scale, grid.name)
     details = [role for role in ("title", "year", "genres", "imdb", "tmdb") if role in table]
     catalogue = film_table(table[["item", *details]].drop_duplicates("item")) if details else None
-    learnt = _learn_scale(table, scale, grid.name)
-    ratings = steps.latest_ratings(table, grid.name, dayfirst, notes)
+    ratings = cleaning.latest_ratings(table, grid.name, dayfirst, notes)
     del table
-    rated = Ids.of(ratings["item"])
+
+    users, rated = Ids.of(ratings["user"]), Ids.of(ratings["item"])
+    counts = f"{len(ratings):,} ratings by {len(users):,} user(s) of {len(rated):,} film(s)"
+    notes.insert(1, f"Found {counts}, on a scale of {learnt}.")
     if films := (Path(movies).expanduser() if movies else films):
         catalogue = read_films(films, encoding, rated)
         if links and not movies:
             catalogue = catalogue.join(read_films(links).filter(["imdb", "tmdb"]))
-        listed = (rated.find(catalogue.index) >= 0).sum()
-        notes.append(f"{films.name} describes {listed:,} of the {len(rated):,} rated films.")
-    notes.insert(
-        1,
-        f"Found {len(ratings):,} ratings by {ratings['user'].nunique():,} user(s) of "
-        f"{len(rated):,} film(s), on a scale of {learnt}.",
-    )
+        if len(missing := rated.labels[Ids(catalogue.index).find(rated.labels) < 0]):
+            notes.append(f"{films.name} lacks {len(missing):,} of the rated films: {few(missing)}.")
     note("\n".join(notes))
     stated = learnt if scale else None
     return Dataset(ratings, catalogue, source.name, stated, tuple(notes), is_100k(ratings))
 
 
+def _clean(
+    grid: Grid, layout: Layout, unrated: Any, scale: ScaleLike, notes: list[str]
+) -> tuple[pd.DataFrame, ScaleLike]:
+    """Return the rated cells, by line, and the scale if the user or the file states one."""
+    table = cleaning.drop_summaries(gather(grid, layout, notes), bool(layout.across), notes)
+    cells = len(layout.across) * table.index.nunique() if layout.across else 0
+    top = cleaning.stated_top(table, grid.name)
+    markers = unrated if pd.api.types.is_list_like(unrated) else [unrated]
+    table = cleaning.read_numbers(
+        table, grid.name, [str(m) for m in markers if m is not None], notes
+    )
+    if alone := "user" not in table:
+        table["user"] = pd.Categorical([ME] * len(table))
+    cleaning.check_ids(table, grid.name, notes)
+    if scale is None:
+        cleaning.refuse_markers(table, grid.name, zero_may_mark=len(table) == cells)
+        scale = (min(1, table["rating"].min()), top) if top else None
+    if "year" in table and layout.roles.get("title", layout.roles["item"]) == layout.roles["item"]:
+        table = cleaning.with_years(table, alone, notes)
+    return table, scale
+
+
 def read_pairs(path: PathLike, encoding: str | None = None) -> pd.DataFrame:
     """Read the `user` and `item` of every row, in order, with a `timestamp` if there is one."""
     grid = read_grid(Path(path).expanduser(), encoding)
-    table = steps.gather(grid, find_pairs_layout(grid), [])
-    steps.refuse_blank_ids(table, grid.name)
+    table = gather(grid, find_pairs_layout(grid), [])
+    cleaning.check_ids(table, grid.name, [])
     pairs = pd.DataFrame({role: id_column(table[role].array) for role in ("user", "item")})
     times, *others = readings_of_times(table["time"], None) if "time" in table else [None]
     return pairs if times is None or others else pairs.assign(timestamp=times)
@@ -128,16 +138,6 @@ def _learn_scale(table: pd.DataFrame, given: ScaleLike, name: str) -> Scale:
             f"{name}, line {line}: {error} If it means not rated, give unrated={error.rating:g} "
             f"(--unrated {error.rating:g})."
         ) from None
-
-
-def _with_years(table: pd.DataFrame, always: bool) -> pd.DataFrame:
-    """Where a title is the id, add the year, so that a remake is a film of its own."""
-    titles, years = table["item"].astype("str"), table["year"].astype("str").str.removesuffix(".0")
-    if not always and years[years != ""].groupby(titles[years != ""]).nunique().max() == 1:
-        return table
-    complete = (years == "") | titles.str.extract(YEAR_IN_TITLE)[0].notna()
-    dated = titles.where(complete, titles + " (" + years + ")")
-    return table.assign(item=pd.Categorical(dated), title=dated)
 
 
 def _locate(path: Path) -> tuple[File, File | None, File | None]:

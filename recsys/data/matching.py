@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from recsys.data.dataset import Dataset, titles_of
-from recsys.data.films import YEAR_IN_TITLE
-from recsys.data.headers import plain
 from recsys.data.ids import Ids
+from recsys.data.reader.films import YEAR_IN_TITLE
+from recsys.data.reader.headers import plain
 from recsys.data.scale import Scale
 from recsys.errors import InputError
 
@@ -128,6 +128,13 @@ def match_films(mine: Dataset, data: Dataset) -> Matches:
     )
     unmatched = [title for title, rows in zip(wanted["title"], found, strict=False) if not rows]
     notes = [f"Matched {len(found) - len(unmatched):,} of your {len(found):,} films.", conversion]
+    guesses = [
+        f"{title} as {catalogue.table['title'][rows[0]]}"
+        for title, year, rows in zip(wanted["title"], wanted["year"], found, strict=False)
+        if rows and pd.isna(year) and title != catalogue.table["title"][rows[0]]
+    ]
+    if guesses:
+        notes.append(f"With no year to go on, took: {'; '.join(guesses)}.")
     if unmatched:
         notes.append(f"Not in {data.name}, or ambiguous without a year: {'; '.join(unmatched)}.")
     return Matches(ratings, unmatched, tuple(notes))
@@ -138,8 +145,9 @@ def _convert(mine: Dataset, target: Scale) -> tuple[np.ndarray, str]:
     source = mine.stated_scale
     if source is None:
         top = next((top for top in (5, 10, 100) if values.max() <= top), None)
-        if values.max() <= target.high and (target.high <= 5 or top != 5):
-            source = Scale(min(target.low, values.min()), target.high)
+        fits = min(target.low, 0) <= values.min() and values.max() <= target.high
+        if fits and (target.high <= 5 or top != 5):
+            source = Scale(target.low, target.high)
         elif top and top > target.high and values.min() >= 0:
             source = Scale(0, top)
         else:

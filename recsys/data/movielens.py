@@ -8,11 +8,11 @@ import pandas as pd
 from platformdirs import user_cache_dir
 
 from recsys.console import note
-from recsys.data.cells import MAX_TEXT_BYTES, open_zip
 from recsys.data.dataset import Dataset
 from recsys.data.download import DownloadFailed, download, download_wheel
 from recsys.data.files import PathLike, is_100k, read_ratings
-from recsys.data.films import film_table
+from recsys.data.reader.cells import MAX_TEXT_BYTES, open_zip
+from recsys.data.reader.films import film_table
 from recsys.errors import InputError
 
 GROUPLENS = "https://files.grouplens.org/datasets/movielens"

@@ -42,8 +42,8 @@ class Scale:
             raise InputError(f"The scale {self} has more than {MAX_VALUES} values.")
 
     def __str__(self) -> str:
-        steps = "(continuous)" if self.step is None else f"in steps of {self.step:g}"
-        return f"{self.low:g} to {self.high:g} {steps}"
+        steps = "" if self.step is None else f" in steps of {self.step:g}"
+        return f"{self.low:g} to {self.high:g}{steps}"
 
     @classmethod
     def learn(cls, ratings: np.ndarray, given: "ScaleLike" = None) -> "Scale":
@@ -83,7 +83,8 @@ class Scale:
         if self.step is None:
             raise Unsuited(
                 f"Counting rating values needs a scale of at most {MAX_VALUES} even steps, but "
-                f"these ratings run from {self}. GlobalMean, BiasBaseline, ItemKNN, BiasedMF and "
+                f"these ratings are continuous, from {self}. GlobalMean, BiasBaseline, ItemKNN, "
+                "BiasedMF and "
                 "BayesianMF (mean, baseline, knn, als, bayesian) predict on any scale."
             )
         count = round((self.high - self.low) / self.step) + 1

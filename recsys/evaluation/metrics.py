@@ -14,7 +14,9 @@ def _errors(actual: Any, predicted: Any) -> np.ndarray:
     actual = finite_ratings(actual)
     predicted = np.asarray(predicted, dtype=float)
     if predicted.ndim and predicted.shape != actual.shape:
-        raise InputError(f"There are {len(actual):,} ratings but {predicted.size:,} predictions.")
+        raise InputError(
+            f"There are {len(actual):,} ratings but predictions of shape {predicted.shape}."
+        )
     return actual - predicted
 
 

@@ -24,7 +24,9 @@ def run_folds(
     models: Mapping[str, Any], folds: Folds, judge: Judge, reference: str | None, n_jobs: int | None
 ) -> tuple[dict[str, list[tuple[float, Any]]], str]:
     """Return each model's seconds to fit and its judge's result on each fold, and the reference."""
-    if not isinstance(models, Mapping) or not models:
+    if not (isinstance(models, Mapping) and models) or any(
+        isinstance(m, type) for m in models.values()
+    ):
         raise InputError("Pass the models as a dictionary, such as {'erpm': recsys.ERPM()}.")
     if reference is not None and reference not in models:
         raise InputError(f"The reference must be one of {', '.join(models)}, not '{reference}'.")

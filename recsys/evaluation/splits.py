@@ -124,6 +124,11 @@ def _own(train: Dataset, test: Dataset) -> Folds:
     rows = keep_latest(both[["user", "item"]].assign(row=both.index))["row"].to_numpy()
     if len(rows) < len(both):
         note(f"Left {len(both) - len(rows):,} pair(s) out of training, as the test table has them.")
+    if test.scale.high - train.scale.high > 0.5 * train.scale.high > 0 and len(train.ratings) >= 20:
+        raise InputError(
+            f"The training ratings run from {train.scale} but the test ratings from {test.scale}. "
+            "If that is one scale, state it with scale= (--scale)."
+        )
     scale = Scale.learn(both["rating"].to_numpy(), train.stated_scale)
     fold_of = (rows >= len(train.ratings)).astype(np.int16) - 1
     return Folds(both.iloc[rows], fold_of, scale, "your training and test tables")

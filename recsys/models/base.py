@@ -50,6 +50,16 @@ def training_data(X: pd.DataFrame, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
     return X.drop(columns="rating", errors="ignore"), ratings
 
 
+def _warn_if_none_known(column: pd.Series, codes: np.ndarray, known: Ids) -> None:
+    if len(codes) and codes.max() == UNSEEN:
+        warnings.warn(
+            f"None of these {column.name} ids was in the training data (got '{column.iloc[0]}', "
+            f"knows ids like '{known.labels[0]}'), so the predictions fall back on averages.",
+            UnknownIdsWarning,
+            stacklevel=2,
+        )
+
+
 class RatingModel(RegressorMixin, BaseEstimator):
     """A model of ratings. Subclasses write `_fit` and `_predict`, in codes."""
 
@@ -79,15 +89,8 @@ class RatingModel(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         require_columns(X, "user", "item")
         users, items = self.users_.find(X["user"]), self.items_.find(X["item"])
-        for name, codes, ids in ("user", users, self.users_), ("item", items, self.items_):
-            if len(codes) and codes.max() == UNSEEN:
-                warnings.warn(
-                    f"None of these {name} ids was in the training data (got "
-                    f"'{X[name].iloc[0]}', knows ids like '{ids.labels[0]}'), so the predictions "
-                    "fall back on averages.",
-                    UnknownIdsWarning,
-                    stacklevel=4,
-                )
+        _warn_if_none_known(X["user"], users, self.users_)
+        _warn_if_none_known(X["item"], items, self.items_)
         return Pairs(users, items, X.drop(columns="rating", errors="ignore"))
 
     def _check_settings(self) -> None:
@@ -137,13 +140,14 @@ class FoldInModel(RatingModel):
         """
         check_is_fitted(self)
         table, ratings = training_data(X, y)
-        Scale.learn(ratings, Scale(self.scale_.low, self.scale_.high))
+        Scale.learn(ratings, Scale(self.scale_.low, self.scale_.high))  # any value between will do
         extended = copy.copy(self)
         extended.users_, users = self.users_.extend(table["user"])
         if users.min() < len(self.users_):
             known = self.users_.labels[users.min()]
             raise InputError(f"fold_in takes new users, and user {known} is already in the model.")
         items = self.items_.find(table["item"])
+        _warn_if_none_known(table["item"], items, self.items_)
         seen = items != UNSEEN
         pairs = Pairs(users[seen] - np.int32(len(self.users_)), items[seen], table[seen])
         extended._fold_in(pairs, ratings[seen], len(extended.users_) - len(self.users_))

@@ -26,13 +26,17 @@ class Features:
             matrix = self._matrix(rows)
             rank = min(n_patterns, *matrix.shape)
             _, strengths, patterns = randomized_svd(matrix, rank, n_iter=2, random_state=seed)
-            typical = strengths[min(5, rank - 1)] + 1e-3 * strengths[0]
+            typical = max(
+                strengths[min(5, rank - 1)], 0.1 * strengths[0]
+            )  # a full sheet has only one
             self.patterns = patterns.T * (len(rows.sizes) ** 0.5 / typical)
         raw = self._raw(rows, facts)
         self.centre = raw.mean(axis=0)
         self.centre[0] = 0
         raw = (raw - self.centre).astype(float)
         self.rotation = np.linalg.eigh(raw.T @ raw)[1].astype(np.float32)
+        rotated = raw @ self.rotation
+        self.limits = rotated.min(axis=0).astype(np.float32), rotated.max(axis=0).astype(np.float32)
 
     def _matrix(self, rows: Rows) -> sparse.csr_array:
         known = rows.others < len(self.column_weights)  # a newcomer may rate an unwatched film
@@ -44,12 +48,11 @@ class Features:
     def _raw(self, rows: Rows, facts: np.ndarray | None) -> np.ndarray:
         columns = [np.full(len(rows.sizes), 3.0)]
         if self.patterns.size:
-            # Clipping keeps a newcomer with few ratings within what the training rows show.
             activity = np.log1p(rows.sizes.clip(*self.size_range))
             plain = activity if facts is None else np.column_stack([activity, facts])
             columns += [_FACT_SCALE * plain, self._matrix(rows) @ self.patterns]
         return np.column_stack(columns).astype(np.float32)
 
     def of(self, rows: Rows, facts: np.ndarray | None = None) -> np.ndarray:
-        """Return a row of features for each of `rows`."""
-        return (self._raw(rows, facts) - self.centre) @ self.rotation
+        """Return a row of features for each of `rows`, held within what training showed."""
+        return ((self._raw(rows, facts) - self.centre) @ self.rotation).clip(*self.limits)

@@ -4,13 +4,13 @@ import re
 
 import pandas as pd
 
-from recsys.data import values
-from recsys.data.cells import File, read_grid
 from recsys.data.dataset import genres_of
-from recsys.data.headers import column_for
-from recsys.data.ids import Ids
-from recsys.data.layout import Layout
-from recsys.data.table import gather
+from recsys.data.ids import Ids, as_text
+from recsys.data.reader import values
+from recsys.data.reader.cells import File, read_grid
+from recsys.data.reader.gather import gather
+from recsys.data.reader.headers import column_for, plain
+from recsys.data.reader.layout import Layout
 from recsys.errors import InputError
 
 GENRES_100K = [
@@ -62,6 +62,20 @@ def film_table(text: pd.DataFrame) -> pd.DataFrame:
     return films.set_axis(values.typed_ids(pd.Index(text["item"], name="item")))
 
 
+def _as_rated(titles: pd.Series, rated: Ids) -> pd.Series:
+    """Spell each title as the ratings do, where only case, punctuation or its year differs."""
+    labels = as_text(rated.labels)
+    spellings = pd.Series(labels, labels.map(plain))
+    spellings = spellings[~spellings.index.duplicated(keep=False) & ~labels.isin(titles)]
+    bare = titles.str.replace(YEAR_IN_TITLE, "", regex=True).map(plain)
+    loose = (
+        titles.map(plain)
+        .map(spellings)
+        .fillna(bare.mask(bare.duplicated(keep=False)).map(spellings))
+    )
+    return loose.mask(titles.isin(labels)).fillna(titles).astype("str")
+
+
 def read_films(file: File, encoding: str | None = None, rated: Ids | None = None) -> pd.DataFrame:
     """Read `u.item`, `movies.dat`, `links.csv` or any table that has a header.
 
@@ -77,16 +91,10 @@ def read_films(file: File, encoding: str | None = None, rated: Ids | None = None
 
     for line, row in grid.head.items():
         found = {role: column_for(row, role) for role in ("year", "genres", "imdb", "tmdb")}
-        found |= {
-            "title": column_for(row, "title", "name"),
-            "item": column_for(row, "item", "id", "title", "name"),
-        }
-        if (
-            found["title"] is None
-            and found["item"] != column_for(row, "id")
-            and "id" not in row[found["item"] or 0].lower()
-        ):
-            found["title"] = found["item"]
+        key, title = column_for(row, "item", "id"), column_for(row, "title", "name")
+        if title is None and key is not None and "id" not in row[key].lower():
+            title = key  # a column called "film"
+        found |= {"item": title if key is None else key, "title": title}
         roles = {role: n for role, n in found.items() if n is not None}
         if "item" in roles and len(set(roles.values())) > 1:
             layout = Layout("films", line, row, roles)
@@ -100,9 +108,14 @@ def read_films(file: File, encoding: str | None = None, rated: Ids | None = None
             )
         layout = Layout("films", 0, ["", "", "genres"], {"item": 0, "title": 1, "genres": 2})
     text = gather(grid, layout, []).astype("str")
-    if rated is not None and "title" in text:
-        by_id, by_title = ((rated.find(text[key]) >= 0).sum() for key in ("item", "title"))
-        text["item"] = text["title" if by_title > by_id else "item"]
+    if (
+        rated is not None
+        and "title" in text
+        and (Ids.of(text["item"]).find(rated.labels) < 0).any()
+    ):
+        titled = _as_rated(text["title"], rated)
+        by_id, by_title = ((rated.find(keys) >= 0).sum() for keys in (text["item"], titled))
+        text["item"] = titled if by_title > by_id else text["item"]
     distinct = text[text["item"] != ""].drop_duplicates()
     if len(clashes := distinct["item"][distinct["item"].duplicated()]):
         raise InputError(

@@ -1,96 +1,17 @@
-"""Gather a grid's cells into a clean table of ratings, accounting for every row."""
+"""Turn a long table of text into clean ratings, querying whatever is ambiguous."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pandas.api.types import union_categoricals
 
-from recsys.data import values
-from recsys.data.cells import Grid
 from recsys.data.dataset import keep_latest
-from recsys.data.headers import ROLES
-from recsys.data.layout import Layout
+from recsys.data.reader import values
+from recsys.data.reader.films import YEAR_IN_TITLE
+from recsys.data.reader.headers import is_summary
+from recsys.data.reader.layout import few
+from recsys.data.reader.times import readings_of_times
 from recsys.errors import InputError, NoRatings
-
-ME = "me"  # the user in a file of one person's ratings
-
-
-def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
-    """Return a column of text for each role, indexed by line; wide sheets become long."""
-    parts: dict[str, list] = {}
-    lines, skipped = [], 0
-    last_named = max(n for n, name in enumerate(layout.header) if name)
-    for chunk in grid.chunks:
-        chunk = chunk.loc[layout.header_line + 1 :]
-        _refuse_overflow(grid.name, chunk, max(last_named, *layout.across, *layout.roles.values()))
-        # Comments, empty rows and a repeated header hold no data.
-        first = chunk[0].str.strip()
-        suspects = chunk[first.isin(["", "#", layout.header[0]]) | first.str.startswith("# ")]
-        suspects = suspects.apply(lambda column: column.str.strip()) if len(suspects) else suspects
-        empty = (suspects == "").all(axis=1)
-        again = (suspects.iloc[:, : last_named + 1] == layout.header[: last_named + 1]).all(axis=1)
-        comment = suspects[0].str.startswith("#") & ~again
-        skipped += int((again | comment).sum())
-        if len(suspects):
-            chunk = chunk.drop(suspects.index[empty | again | comment])
-        columns = {role: chunk[n] for role, n in layout.roles.items()}
-        if layout.across:
-            columns = _melt(chunk, columns, layout, grid.name)
-        if chunk.empty:
-            continue
-        lines.append(next(iter(columns.values())).index)
-        for role, column in columns.items():
-            parts.setdefault(role, []).append(values.compact(column))
-    if above := sum(
-        line < layout.header_line + layout.kind.endswith("no header") for line in grid.head
-    ):
-        notes.append(f"Skipped {above:,} line(s) above the table.")
-    if skipped:
-        notes.append(f"Skipped {skipped:,} comment(s) or repeated header(s).")
-    if not sum(map(len, lines)):
-        raise NoRatings(f"{grid.name} has no rows below its header.")
-    joined = {role: _join(parts.pop(role), role == "time") for role in list(parts)}
-    pa.default_memory_pool().release_unused()  # or Arrow keeps the chunks' room
-    return pd.DataFrame(joined, lines[0].append(lines[1:]), copy=False)
-
-
-def _join(parts: list, keep_numbers: bool) -> pd.Categorical | np.ndarray:
-    if any(isinstance(part, pd.Categorical) for part in parts):
-        return values.tidy(union_categoricals(list(map(values.categorical, parts))))
-    numbers = np.concatenate(parts)
-    return numbers if keep_numbers else values.categorical(numbers)
-
-
-def _refuse_overflow(name: str, chunk: pd.DataFrame, last: int) -> None:
-    for n in range(last + 1, chunk.shape[1]):
-        extra = chunk[n][(chunk[n].str.strip() != "") & ~chunk[0].str.startswith("#")]
-        if len(extra):
-            raise InputError(
-                f"{name}, line {extra.index[0]}: '{extra.iloc[0][:60]}' lies beyond the last "
-                "column. "
-                "Put quotes around a title or decimal that holds the separator, or name the column."
-            )
-
-
-def _melt(chunk: pd.DataFrame, columns: dict[str, pd.Series], layout: Layout, name: str) -> dict:
-    names = pd.Series(layout.across, dtype="str")
-    if len(clashes := names[names.duplicated() | (names == "")]):
-        problem = (
-            f"repeats the heading '{clashes.iloc[0]}'" if clashes.iloc[0] else "has no heading"
-        )
-        raise InputError(f"{name}: column {clashes.index[0] + 1} {problem}.")
-    down, across = ("item", "user") if "item" in columns else ("user", "item")
-    rows = columns.get(down, pd.Series(chunk.index, chunk.index).astype("str").radd("line "))
-    cells = chunk[list(names.index)].to_numpy(object)
-    row, column = np.nonzero(cells != "")
-    melted = {
-        down: rows.array.take(row),
-        across: names.array.take(column),
-        "rating": cells[row, column],
-    }
-    return {role: pd.Series(text, chunk.index[row], dtype="str") for role, text in melted.items()}
 
 
 def where(column: pd.Series, chosen: Sequence[bool] | np.ndarray) -> np.ndarray:
@@ -103,9 +24,7 @@ def where(column: pd.Series, chosen: Sequence[bool] | np.ndarray) -> np.ndarray:
 def drop_summaries(table: pd.DataFrame, wide: bool, notes: list[str]) -> pd.DataFrame:
     """Drop a sheet's rows of totals and averages."""
     keys = [table[role] for role in ("user", "item") if role in table]
-    named = [
-        key.cat.categories.str.casefold().str.rstrip(":").isin(ROLES["summary"]) for key in keys
-    ]
+    named = [[is_summary(label) for label in key.cat.categories] for key in keys]
     if not any(map(np.any, named)):
         return table
     summary = np.any([where(*pair) for pair in zip(keys, named, strict=True)], axis=0)
@@ -130,8 +49,6 @@ def read_numbers(
             f"{name}, line {table.index[row]}: cannot read '{text}' as a rating. Correct it or, if "
             f'it means not rated, give unrated="{text}" (--unrated "{text}").'
         )
-    if len(tops := {values.out_of(text) for text in texts} - {None}) > 1:
-        raise InputError(f"{name} mixes ratings out of {' and '.join(sorted(map(str, tops)))}.")
     table = table.assign(rating=pd.Series(numbers[column.array.codes], table.index, copy=False))
     if (dropped := where(column, missing)).any():
         marks = ", ".join(f"'{text}'" if text else "blank" for text in column[dropped].unique()[:8])
@@ -142,11 +59,46 @@ def read_numbers(
     return table
 
 
-def refuse_blank_ids(table: pd.DataFrame, name: str) -> None:
+def stated_top(table: pd.DataFrame, name: str) -> float | None:
+    """Return the 10 of ratings written like `7/10`."""
+    tops = sorted({top for text in table["rating"].cat.categories if (top := values.out_of(text))})
+    if len(tops) > 1:
+        raise InputError(f"{name} mixes ratings out of {' and '.join(tops)}.")
+    return float(tops[0]) if tops else None
+
+
+def check_ids(table: pd.DataFrame, name: str, notes: list[str]) -> None:
     """A rating must say whose it is, and of what."""
     for role in "user", "item":
-        if (blank := where(table[role], table[role].cat.categories == "")).any():
-            raise InputError(f"{name}, line {table.index[blank][0]}: the {role} is missing.")
+        labels = table[role].cat.categories
+        for fault, pattern in (
+            ("is missing", ""),
+            ("was rounded by a spreadsheet", r"\d\.\d+E\+\d\d"),
+        ):
+            if (found := where(table[role], labels.str.fullmatch(pattern))).any():
+                raise InputError(f"{name}, line {table.index[found][0]}: the {role} {fault}.")
+        if len(twins := labels[labels.str.casefold().duplicated(keep=False)]):
+            notes.append(f"Kept apart {role}s that differ only in letter case: {few(twins)}.")
+
+
+def with_years(table: pd.DataFrame, always: bool, notes: list[str]) -> pd.DataFrame:
+    """Where a title is the id, add the year if it tells a remake from the original."""
+    titles = table["item"].astype("str")
+    years = table["year"].astype("str").str.extract(r"^((?:18|19|20)\d\d)(?:\.0)?$")[0]
+    if not always:
+        remade = years.groupby(titles).nunique() > 1
+        both_seen = years.groupby([table["user"], titles]).nunique().max() > 1
+        # A year that varies for most films is the rater's or the rating's, not the film's.
+        if not remade.any() or (
+            remade.sum() * 2 > (titles.value_counts() > 1).sum() and not both_seen
+        ):
+            return table.drop(columns="year") if remade.any() else table
+        notes.append(
+            f"Added years to the titles, to tell remakes apart: {few(remade.index[remade])}."
+        )
+    complete = years.isna() | titles.str.extract(YEAR_IN_TITLE)[0].notna()
+    dated = titles.where(complete, titles + " (" + years + ")")
+    return table.assign(item=pd.Categorical(dated), title=dated)
 
 
 def refuse_markers(table: pd.DataFrame, name: str, zero_may_mark: bool) -> None:
@@ -178,9 +130,9 @@ def latest_ratings(
     columns = {role: values.id_column(table[role].array) for role in ("user", "item")}
     ratings = pd.DataFrame(columns | {"rating": table["rating"].to_numpy()}, copy=False)
     if "time" not in table:
-        kept, how = keep_latest(ratings), "the one lowest in the file"
+        kept, how = keep_latest(ratings), "the last in the file"
     else:
-        readings = values.readings_of_times(table["time"], dayfirst)
+        readings = readings_of_times(table["time"], dayfirst)
         doubt, undated = "", np.isnan(readings[0])
         options = [ratings.assign(timestamp=pd.Series(times, copy=False)) for times in readings]
         if undated.any():
@@ -204,7 +156,11 @@ def latest_ratings(
         if doubt:
             notes.append(f"Left out the times: {doubt}.")
         kept = kept.drop(columns="timestamp") if doubt else kept.astype({"timestamp": "int64"})
-        how = "the one lowest in the file" if undated.all() else "the latest"
+        how = "the last in the file" if undated.all() else "the latest"
     if len(kept) < len(ratings):
-        notes.append(f"Dropped {len(ratings) - len(kept):,} repeated rating(s), keeping {how}.")
+        extra = ratings["user"].value_counts().sub(kept["user"].value_counts())
+        notes.append(
+            f"Dropped {len(ratings) - len(kept):,} repeated rating(s), keeping {how}, by: "
+            f"{few(extra.index[extra > 0])}."
+        )
     return kept

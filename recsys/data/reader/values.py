@@ -1,8 +1,8 @@
-"""Turn the text of cells into ids, ratings and times."""
+"""Turn the text of cells into ids and ratings."""
 
 import re
-import warnings
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ _LABELLED = re.compile(rf"({_NUMBER})\s*(?:{_OUT_OF}|stars?|★|[-–—:=(]\s*[
 _NOT = r"(i )?(have ?n['’]?t|have not|not|never|did ?n['’]?t|did not)"
 _UNRATED = re.compile(
     r"|[-–—.?]+|#?n/?a|nan|null|none|\\n|unrated|unseen"
-    rf"|{_NOT} (seen?|watch(ed)?|rated?)( it| this)?\.?"
+    rf"|(-?\d+\W+)?{_NOT} (seen?|watch(ed)?|rated?)( it| this)?[.)]?"  # also "0 - Not seen"
 )
 _LARGE = 5_000_000  # rows; past this, text ids stay categorical to save memory
 
@@ -27,7 +27,7 @@ def number(text: str) -> float | None:
     text = text.strip().casefold().replace("\N{MINUS SIGN}", "-").removeprefix("'")
     if re.fullmatch(r"[★⭐]+\ufe0f?[☆]*½?|½", text):
         return len(re.findall("[★⭐]", text)) + 0.5 * text.endswith("½")
-    match = _LABELLED.fullmatch(re.sub(r"(\d) ?(½| 1/2)", r"\1.5", text))
+    match = _LABELLED.fullmatch(normalize("NFKC", re.sub(r"(\d) ?(½| 1/2)", r"\1.5", text)))
     if not match or re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", match[1]):  # 1,234: which is it?
         return None
     if re.search(r"\b(half|or|to|ish|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b", text):
@@ -52,6 +52,16 @@ def is_unrated(text: str, markers: Iterable[str] = ()) -> bool:
     )
 
 
+def is_rating(text: str) -> bool:
+    """Say whether a cell could stand in a column of ratings."""
+    return number(text) is not None or is_unrated(text)
+
+
+def looks_like_time(text: str) -> bool:
+    """Say whether a cell starts like a date, or like seconds since 1970."""
+    return bool(re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{9,}", text))
+
+
 def tidy(column: pd.Categorical) -> pd.Categorical:
     """Merge values that differ only in surrounding space or in how an accent is encoded."""
     cleaned = column.categories.astype("str").str.strip().str.normalize("NFC")
@@ -63,6 +73,8 @@ def tidy(column: pd.Categorical) -> pd.Categorical:
 
 def typed_ids(labels: pd.Index) -> pd.Index:
     """Return ids as integers if every one would print back as it was typed, or else as text."""
+    if labels.str.fullmatch(r"\d+\.0").all():  # integers that went through a column of floats
+        labels = labels.str.removesuffix(".0")
     whole = labels.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all()
     return labels.astype("int64") if whole else labels
 
@@ -97,55 +109,3 @@ def categorical(column: pd.Series | np.ndarray | pd.Categorical) -> pd.Categoric
         return column
     ids, codes = Ids.learn(column)
     return pd.Categorical.from_codes(codes, ids.labels.astype("str"), validate=False)
-
-
-def readings_of_times(column: pd.Series, dayfirst: bool | None) -> list[np.ndarray]:
-    """Return the Unix seconds that a column may mean, with NaN where a cell is unreadable.
-
-    There are two readings when nothing shows whether 01/02/2024 is in January or February.
-    """
-    if column.dtype.kind == "i":
-        return [_from_number(column.to_numpy())]
-    codes, texts = pd.factorize(column.astype("str").str.strip())
-    numbers = pd.to_numeric(
-        texts.str.replace(r"^(\d+),(\d+)$", r"\1.\2", regex=True), errors="coerce"
-    )
-    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
-    if np.isfinite(numbers).sum() * 2 > len(texts):
-        return [_from_number(numbers)[codes]]
-    # Forms write "9:00:00 AM GMT+1", where the sign is the opposite of the one dateutil assumes.
-    texts = texts.str.replace(r"\b(?:GMT|UTC)([+-]\d)", r" \1", regex=True)
-    texts = texts.str.replace(r"(\d:\d\d(?: ?[AP]M)?) (?!UTC)[A-Z]{3,4}$", r"\1", regex=True)
-    parts = texts.str.extract(r"^(\d{1,2})[-/. ](\d{1,2})[-/. ]\d{2}").astype(float)
-    day_first, month_first = (parts > 12).any()
-    orders = [dayfirst] if dayfirst is not None else [False, True]
-    if dayfirst is None and (day_first != month_first or not (parts[0] - parts[1]).abs().sum()):
-        orders = [bool(day_first)]
-    ambiguous = parts[0].notna().to_numpy()
-    readings = []
-    for order in orders:
-        seconds = np.empty(len(texts))
-        seconds[ambiguous] = _from_dates(texts[ambiguous], order)
-        seconds[~ambiguous] = _from_dates(texts[~ambiguous], False)
-        readings.append(seconds[codes])
-    return readings
-
-
-def _from_dates(texts: pd.Index, dayfirst: bool) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(texts, format="mixed", dayfirst=dayfirst, utc=True, errors="coerce")
-    return ((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy()
-
-
-def _from_number(numbers: np.ndarray) -> np.ndarray:
-    low, high = np.nanmin(numbers), np.nanmax(numbers)
-    if low > 30_000 and high < 60_000:  # a spreadsheet's count of days
-        return np.rint((numbers - 25_569) * 86_400)
-    if low > 19_000_000 and high < 21_000_000:  # 20240131
-        days = pd.to_datetime(
-            pd.Index(numbers).astype("Int64").astype("str"), format="%Y%m%d", errors="coerce"
-        )
-        return ((days - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy()
-    while high > 1e11:  # milliseconds or finer
-        numbers, high = numbers / 1000, high / 1000
-    return numbers

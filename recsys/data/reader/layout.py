@@ -1,12 +1,15 @@
 """Work out from a table's first rows which columns hold what."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
-from recsys.data.cells import Grid
-from recsys.data.headers import ROLES, column_for, columns_for, plain
+from recsys.data.reader.cells import Grid
+from recsys.data.reader.headers import ROLES, column_for, plain
+from recsys.data.reader.sheets import sheet_columns
+from recsys.data.reader.values import is_rating, looks_like_time, number
 from recsys.data.scale import Scale
-from recsys.data.values import is_unrated, number
 from recsys.errors import InputError
 
 Choice = str | int | None
@@ -17,7 +20,6 @@ _EXPORTS = (
     ("an IMDb export", {"const", "yourrating"}, Scale(1, 10, 1), "imdb"),
     ("a movielens.org export", {"movieid", "averagerating"}, Scale(0.5, 5, 0.5), "item"),
 )
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{9,}")
 
 
 @dataclass
@@ -39,22 +41,20 @@ class Layout:
             if role != "title" or n != self.roles["item"]
         ]
         if self.across:
-            parts.append(f"ratings from {len(self.across):,} columns")
+            parts.append(f"ratings from {len(self.across):,} columns ({few(self.across.values())})")
         used = {*self.roles.values(), *self.across}
         ignored = [f"'{name}'" for n, name in enumerate(self.header) if name and n not in used]
-        return ", ".join(parts) + (f"; ignoring {_few(ignored)}" if ignored else "")
+        return ", ".join(parts) + (f"; ignoring {few(ignored)}" if ignored else "")
 
 
-def _few(names: list[str], most: int = 15) -> str:
-    return ", ".join(name[:60] for name in names[:most]) + (", ..." if len(names) > most else "")
+def few(names: Iterable[object], most: int = 20) -> str:
+    """List the first names, for a note or a message."""
+    shown = [str(name)[:60] for name in islice(names, most + 1)]
+    return "; ".join(shown[:most]) + ("; ..." if len(shown) > most else "")
 
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
-
-
-def _is_rating(cell: str) -> bool:
-    return number(cell) is not None or is_unrated(cell)
 
 
 def find_layout(
@@ -67,7 +67,7 @@ def find_layout(
             if layout := _export(line, row, chosen) or _long(line, row, chosen, one_person):
                 return layout
 
-    rows = {line: row for line, row in grid.head.items() if not re.match(r"#\s|#$", row[0])}
+    rows = {line: row for line, row in grid.head.items() if not row[0].startswith("# ")}
     widest = max(map(_filled, rows.values()), default=0)
     rows = {line: row for line, row in rows.items() if _filled(row) > (widest > 1)} or grid.head
     line = next((n for n, row in rows.items() if _filled(row) * 2 > widest), min(rows))
@@ -77,7 +77,15 @@ def find_layout(
         layout = _wide(line, first, below, chosen, transposed)
     if layout:
         return layout
-    columns = _few([f"{n}: '{cell}'" for n, cell in enumerate(first, 1) if cell])
+    columns = few([f"{n}: '{cell}'" for n, cell in enumerate(first, 1) if cell])
+    if one_person and not any(
+        number(cell) is not None and len(cell) < 4 for row in below for cell in row
+    ):
+        raise InputError(
+            f"{grid.name} seems to hold no ratings; it has the columns {columns}. From "
+            "Letterboxd, use ratings.csv; otherwise name the column with rating= "
+            "(--rating-column)."
+        )
     raise InputError(
         f"Cannot tell which columns of {grid.name} hold the users, films and ratings. Line {line} "
         f"has the columns {columns}. Give their names or numbers with user=, item= and rating= "
@@ -93,18 +101,17 @@ def find_pairs_layout(grid: Grid) -> Layout:
         if user is not None and item is not None:
             time = {} if (n := column_for(row, "time")) is None else {"time": n}
             return Layout("pairs", line, row, {"user": user, "item": item} | time)
-    (line, first), *below = [(n, row) for n, row in grid.head.items() if _filled(row) > 1] or [
-        (1, [])
-    ]
+    rows = [(line, row) for line, row in grid.head.items() if _filled(row) > 1]
+    (line, first), *below = rows or [(1, [])]
     # Words above numbers are a header that was not recognised.
     headed = below and any(
         number(cell) is None and all(number(row[n]) is not None for _, row in below)
         for n, cell in enumerate(first[:2])
     )
     if not first or headed or column_for(first[:2], "user", "item", "rating") is not None:
-        found = _few(first or next(iter(grid.head.values())))
+        found = few(first or next(iter(grid.head.values())))
         raise InputError(f"{grid.name} needs columns called user and item; it has {found}.")
-    time = {"time": 3} if len(first) == 4 and _DATE.match(first[3]) else {}
+    time = {"time": 3} if len(first) == 4 and looks_like_time(first[3]) else {}
     names = [f"column {n + 1}" for n in range(len(first))]
     return Layout("pairs, with no header", line - 1, names, {"user": 0, "item": 1} | time)
 
@@ -125,7 +132,14 @@ def _by_name(choice: Choice, row: list[str]) -> bool:
 def _with_extras(row: list[str], roles: dict[str, int | None]) -> dict[str, int]:
     for role in "title", "time", "year", "genres", "imdb", "tmdb":
         roles.setdefault(role, column_for(row, role))
-    return {role: n for role, n in roles.items() if n is not None}
+    return _with_surname(row, {role: n for role, n in roles.items() if n is not None})
+
+
+def _with_surname(row: list[str], roles: dict[str, int]) -> dict[str, int]:
+    """Two people can share a first name."""
+    surname = column_for(row, "surname")
+    named = "user" in roles and plain(row[roles["user"]]) in ("firstname", "name")
+    return roles | {"surname": surname} if named and surname is not None else roles
 
 
 def _export(line: int, row: list[str], chosen: dict[str, Choice]) -> Layout | None:
@@ -155,8 +169,6 @@ def _long(line: int, row: list[str], chosen: dict[str, Choice], one_person: bool
     assert roles["rating"] is not None
     if "rating" not in chosen and [plain(c) for c in row].count(plain(row[roles["rating"]])) > 1:
         return None  # two columns of the same name
-    if re.match(r"#\s", row[0]) and _filled(row) < len(places):
-        return None
     return Layout("one rating a row", line, row, _with_extras(row, roles))
 
 
@@ -172,17 +184,27 @@ def _headerless(
         roles = {"item": 0, "rating": 1}
     elif one_person and width == 3 and re.fullmatch(r"(18|19|20)\d\d", first[1]):
         roles = {"item": 0, "year": 1, "rating": 2}
-    elif width == 3 or (width == 4 and _DATE.match(first[3])):
+    elif width == 3 and _could_be_a_sheet([first, *below]):
+        return None
+    elif width == 3 or (width == 4 and looks_like_time(first[3])):
         roles = dict(zip(["user", "item", "rating", "time"], range(width), strict=False))
     else:
         return None
     places = {role: n for role, n in roles.items() if n is not None}
     if len(set(places.values())) < len(roles):
         return None
-    if _is_rating(first[places["rating"]]):
+    if is_rating(first[places["rating"]]):
         names = [f"column {n}" for n in range(1, width + 1)]
         return Layout("one rating a row, with no header", line - 1, names, places)
     return Layout("one rating a row", line, first, places) if chosen else None
+
+
+def _could_be_a_sheet(rows: list[list[str]]) -> bool:
+    """Each name comes once, and what would be the films' ids look like ratings."""
+    names = {row[0] for row in rows if number(row[0]) is None}
+    return len(names) == len(rows) > 2 and all(
+        is_rating(row[1]) and len(row[1]) < 2 for row in rows
+    )
 
 
 def _wide(
@@ -192,75 +214,13 @@ def _wide(
     chosen: dict[str, Choice],
     transposed: bool,
 ) -> Layout | None:
-    key, roles = (
-        ("item", ("item", "title", "name", "id"))
-        if transposed
-        else ("user", ("user", "name", "id"))
-    )
-    if set(chosen) - {key} or not below:
+    key = "item" if transposed else "user"
+    given = _place(chosen[key], header) if key in chosen else None
+    if not below or set(chosen) - {key} or (chosen and given is None):
         return None
-    long_names = ("rating",) if transposed else ("rating", "item", "title")
-    if not chosen and column_for(header, *long_names) is not None:
+    if not (found := sheet_columns(header, below, transposed, given)):
         return None
-
-    def cells(n: int) -> list[str]:
-        return [row[n] for row in below if row[n]]
-
-    # "Time" and "Her" are films too, so a name alone does not rule a column out.
-    times = {n for n in range(len(header)) if cells(n) and all(map(_DATE.match, cells(n)))}
-    times |= {n for n in columns_for("time", header) if not all(map(_is_rating, cells(n)))}
-    others = {
-        n
-        for role in (*roles, "summary", "other", "year", "genres")
-        for n in columns_for(role, header)
-    }
-    named = [
-        n
-        for role in roles
-        for n in columns_for(role, header)
-        if len(set(cells(n))) > 1 or len(below) == 1
-    ]
-    if chosen:
-        identity = _place(chosen[key], header)
-        if identity is None:
-            return None
-    elif named:
-        identity = named[0]
-    else:
-        first = next((n for n in range(len(header)) if n not in times | others and cells(n)), 0)
-        texts = [cell for cell in cells(first) if not _is_rating(cell)]
-        counts = cells(first) == [str(n) for n in range(1, len(below) + 1)] and len(below) > 3
-        if counts and header[first]:
-            return None  # a row number, or ratings?
-        identity = first if not header[first] or len(set(texts)) * 2 > len(below) else None
-        if identity is None and (transposed or all(map(_is_rating, header))):
-            return None
-        if (
-            identity is not None
-            and _is_rating(header[-1])
-            and not _is_rating(header[first])
-            and header[first]
-            and all(len(c) < 4 for c in header[1:] if _is_rating(c))
-        ):
-            return None  # the first row looks like one more person, not a header
-
-    across = {
-        n: name
-        for n, name in enumerate(header)
-        if n not in {identity, *times, *others} and (name or cells(n))
-    }
-    repeats = identity is not None and len(set(cells(identity))) * 2 <= len(below)
-    worded = [n for n in across if sum(not _is_rating(c) for c in set(cells(n))) > 2]
-    if len(across) < (1 if chosen else 2) or (not chosen and (repeats or worded)):
-        return None
-    if (
-        not chosen
-        and identity is None
-        and len(across) < 5
-        and max(number(c) or 0 for n in across for c in cells(n) or [""]) > 10
-    ):
-        return None
-    if all(re.search(r"\[.+\]$", name) for name in across.values()):  # a form's grid question
-        across = {n: name[name.index("[") + 1 : -1].strip() for n, name in across.items()}
+    identity, across = found
+    roles = {} if identity is None else _with_surname(header, {key: identity})
     kind = "a row for each film" if transposed else "a row for each person"
-    return Layout(kind, line, header, {} if identity is None else {key: identity}, across)
+    return Layout(kind, line, header, roles, across)

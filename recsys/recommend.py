@@ -14,7 +14,7 @@ from recsys.data.dataset import as_dataset, require_columns, titles_of
 from recsys.data.ids import UNSEEN, Ids, as_text
 from recsys.data.scale import Scale, ScaleLike
 from recsys.errors import InputError, UnknownIdsWarning, check_number
-from recsys.models.affinity import fit_affinities, interest
+from recsys.models.affinity import fit_affinities, interest, largest_terms
 from recsys.models.als import BiasedMF
 from recsys.models.base import training_data
 from recsys.models.genres import aligned_genres
@@ -25,7 +25,6 @@ POPULAR = "popular and well liked"
 NEW_PERSON = "(new person)"
 _ORDERS = {"taste": POPULAR, "popularity": "often rated", "rating": "high predicted rating"}
 _CELLS_AT_ONCE = 400_000
-_REASONS = 3
 
 
 class Recommender(BaseEstimator):
@@ -151,7 +150,9 @@ class Recommender(BaseEstimator):
         self, users: pd.Index, histories: sparse.csr_array, model: Any, n: int, genre: str | None
     ) -> pd.DataFrame:
         check_number("n", n, 1, whole=True)
-        excluded = self._outside(genre)
+        candidates = np.flatnonzero(self._in_genre(genre))
+        scored = {"popularity": 0, "rating": len(self.items_)}.get(self.rank_by, self.max_films)
+        leading = int(np.searchsorted(candidates, scored))
 
         def predict(rows: np.ndarray, films: np.ndarray) -> np.ndarray:
             pairs = pd.DataFrame({"user": users[rows], "item": self.items_.labels[films]})
@@ -160,18 +161,19 @@ class Recommender(BaseEstimator):
 
         def rank(part: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             own = histories[part]
-            scores = np.zeros(own.shape, np.float32)
+            # The films that all score 0 are in order, so only the first few can make a list.
+            films = candidates[: leading + n + np.diff(own.indptr).max(initial=0)]
+            scores = np.zeros((own.shape[0], len(films)), np.float32)
             if self.rank_by == "taste":
-                size = len(self.affinities_)
-                scores[:, :size] = own[:, :size] @ self.affinities_
+                scores[:, :leading] = (own[:, :scored] @ self.affinities_)[:, films[:leading]]
             elif self.rank_by == "rating":
-                rows, films = np.indices(scores.shape).reshape(2, -1)
-                scores[rows, films] = predict(rows + part.start, films)
-            scores[:, excluded] = scores[own.tocoo().coords] = -np.inf
-            rows, ranks, films = _best(scores, n)
-            return rows + part.start, ranks, films
+                rows, columns = np.indices(scores.shape).reshape(2, -1)
+                scores[rows, columns] = predict(rows + part.start, films[columns])
+            scores[own[:, films].tocoo().coords] = -np.inf
+            rows, ranks, columns = _best(scores, n)
+            return rows + part.start, ranks, films[columns]
 
-        parts = blocks(len(users), max(_CELLS_AT_ONCE // len(self.items_), 1)) or [slice(0, 0)]
+        parts = blocks(len(users), _CELLS_AT_ONCE // (leading + n + 1000) + 1) or [slice(0, 0)]
         spread = in_threads if self.rank_by == "taste" else map
         found = track(spread(rank, parts), "Ranking", len(parts))
         rows, ranks, films = map(np.concatenate, zip(*found, strict=True))
@@ -186,12 +188,12 @@ class Recommender(BaseEstimator):
             }
         )
 
-    def _outside(self, genre: str | None) -> np.ndarray:
+    def _in_genre(self, genre: str | None) -> np.ndarray:
         if genre is None:
-            return np.zeros(len(self.items_), bool)
+            return np.ones(len(self.items_), bool)
         for name, flags in self.genres_.items():
             if name.casefold() == str(genre).strip().casefold():
-                return ~flags
+                return flags
         known = (
             f"choose from {', '.join(self.genres_)}" if self.genres_ else "these films have none"
         )
@@ -200,32 +202,17 @@ class Recommender(BaseEstimator):
     def _reasons(
         self, histories: sparse.csr_array, rows: np.ndarray, films: np.ndarray
     ) -> list[str]:
-        """Name the person's own films that add most to each score."""
-        reasons = [_ORDERS[self.rank_by]] * len(films)
+        fallback = _ORDERS[self.rank_by]
         if self.rank_by != "taste":
-            return reasons
-        size = len(self.affinities_)
-        leading, starts = (
-            histories[:, :size],
-            np.searchsorted(rows, np.arange(histories.shape[0] + 1)),
-        )
-        for row in range(histories.shape[0]):
-            own = slice(*leading.indptr[row : row + 2])
-            places = starts[row] + np.flatnonzero(films[starts[row] : starts[row + 1]] < size)
-            rated = leading.indices[own]
-            terms = self.affinities_.T[np.ix_(films[places], rated)] * leading.data[own]
-            for place, values, best in zip(
-                places, terms, np.argsort(-terms, kind="stable")[:, :_REASONS], strict=True
-            ):
-                if titles := [self.titles_[rated[j]] for j in best if values[j] > 0]:
-                    reasons[place] = "; ".join(titles)
-        return reasons
+            return [fallback] * len(films)
+        causes = largest_terms(self.affinities_, histories, rows, films).tolist()
+        return ["; ".join(self.titles_[j] for j in own if j >= 0) or fallback for own in causes]
 
 
 def _best(scores: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the row, rank and column of each row's `n` highest scores, ties to the left."""
     n = min(n, scores.shape[1])
-    least = np.partition(scores, -n, axis=1)[:, [-n]]
+    least = np.partition(scores, -n, axis=1)[:, [-n]] if n else scores
     tied = (scores == least) & (least > -np.inf)
     rows, films = np.nonzero((scores > least) | (tied & (tied.cumsum(axis=1, dtype=np.int32) <= n)))
     films = films[np.lexsort((-scores[rows, films], rows))]

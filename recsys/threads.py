@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -16,6 +18,13 @@ R = TypeVar("R")
 def blocks(length: int, size: int) -> list[slice]:
     """Cut `range(length)` into slices. The cuts ignore the core count, so results do too."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS from splitting sums by the core count, or competing with our own threads."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @cache

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from conftest import INPUTS, table
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import recsys
 from recsys.models.affinity import fit_affinities
@@ -132,3 +133,10 @@ def test_a_stated_top_is_used_and_an_unclear_scale_is_queried(movielens, write):
     assert match("Jaws,4/10\nFargo,5/10\n").ratings["rating"].tolist() == [2, 2.5]
     with pytest.raises(recsys.InputError, match="--mine-scale"):
         match("Jaws,-2\nFargo,2\n")
+
+
+def test_blas_threads_do_not_change_the_scores(recommender, movielens):
+    for count in 1, 2:
+        with threadpool_limits(count):
+            refitted = recsys.Recommender().fit(movielens.ratings)
+        np.testing.assert_array_equal(refitted.affinities_, recommender.affinities_)

@@ -1,5 +1,6 @@
 """Rewrite the chapters' stored outputs: `python -m recsys.book.refresh [CHAPTER]...`."""
 
+import base64
 import sys
 import tempfile
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import nbformat
 
 from recsys.book.build import run_book, run_chapter
-from recsys.book.chapters import Chapter, all_chapters, find_chapter
+from recsys.book.chapters import INTRODUCTION, Chapter, all_chapters, find_chapter
+from recsys.paths import SOURCES
 
 
 def store(chapter: Chapter, executed: Path) -> None:
@@ -20,6 +22,14 @@ def store(chapter: Chapter, executed: Path) -> None:
     nbformat.write(notebook, chapter.stored)
 
 
+def save_readme_figure() -> None:
+    """Copy the introduction's figure to where the README shows it."""
+    cells = nbformat.read(find_chapter(INTRODUCTION).stored, 4).cells
+    shown = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+    png = next(data["image/png"] for data in shown if "image/png" in data)
+    (SOURCES / "docs" / "errors.png").write_bytes(base64.b64decode(png))
+
+
 def refresh(names: list[str]) -> None:
     """Refresh the named chapters, or all."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -28,6 +38,7 @@ def refresh(names: list[str]) -> None:
         for chapter in map(find_chapter, names) if names else all_chapters():
             executed = Path(scratch, chapter.stored.name)
             store(chapter, run_chapter(chapter.name, {}, executed) if names else executed)
+    save_readme_figure()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from recsys.data.scale import ScaleLike
 from recsys.errors import check_number
 from recsys.models.base import Pairs, RatingModel, padded
-from recsys.threads import blocks, in_threads
+from recsys.threads import blocks, in_threads, one_blas_thread
 
 
 class GlobalMean(RatingModel):
@@ -80,5 +80,6 @@ def fit_biases(
             return weights * b + np.hstack([rated @ b[n_users:], rated.T @ b[:n_users]])
 
         system = LinearOperator((len(sums), len(sums)), normal_equations, dtype=float)
-        biases, _ = cg(system, sums, rtol=1e-9, M=sparse.diags_array(1 / weights))
+        with one_blas_thread():
+            biases, _ = cg(system, sums, rtol=1e-9, M=sparse.diags_array(1 / weights))
     return biases[:n_users], biases[n_users:]

@@ -9,7 +9,6 @@ from recsys.errors import check_number
 from recsys.models import corrections
 from recsys.models.base import DistributionModel, FoldInModel, Pairs, padded
 from recsys.models.chances import chances, habits, soft_clip
-from recsys.models.counts import tally
 from recsys.models.genres import film_facts
 from recsys.models.posterior import Posterior
 from recsys.models.rows import MAX_FACTORS, Rows, group_order
@@ -128,28 +127,21 @@ class BayesianMF(DistributionModel, FoldInModel):
         self, rows: Rows, first_user: int, usual: np.ndarray, thin: bool = False
     ) -> np.ndarray:
         """Count how often each user gave each value, and how often the model expects them to."""
-        owners, shape = rows.owners, (len(rows.sizes), len(usual))
-        counts = np.zeros((2, *shape))
+        owners, counts = rows.owners, np.zeros((2, len(rows.sizes), len(usual)))
 
-        def count(part: slice) -> tuple[int, np.ndarray]:
+        def count(part: slice) -> tuple[np.ndarray, np.ndarray]:
             users, items = owners[part] + np.int32(first_user), rows.others[part]
             means = self._on_scale(self.posterior_.scores(users, items))
-            preferences = np.tile(usual, (len(users), 1))
-            expected = self._chances(means, users, items, preferences)
-            given = self.scale_.position(
-                self.mean_ + self.spread_ * rows.values[part].astype(float)
-            )
-            local = users - users[0]
-            totals = [np.bincount(local, column) for column in expected.T]
-            size = len(totals[0])
-            return owners[part][0], np.stack(
-                [tally(local, given, size, len(usual)), np.transpose(totals)]
-            )
+            expected = self._chances(means, users, items, np.tile(usual, (len(users), 1)))
+            ratings = self.mean_ + self.spread_ * rows.values[part].astype(float)
+            given = np.eye(len(usual))[self.scale_.position(ratings)]
+            present, starts = np.unique(owners[part], return_index=True)
+            return present, np.add.reduceat([given, expected], starts, axis=1)
 
         every = max(len(owners) // _RATINGS_AT_ONCE, 1)
         parts = [slice(0, None, every)] if thin else blocks(len(owners), _RATINGS_AT_ONCE)
-        for start, found in in_threads(count, parts):
-            counts[:, start : start + found.shape[1]] += found
+        for present, found in in_threads(count, parts):
+            counts[:, present] += found
         return counts
 
     def _on_scale(self, scores: np.ndarray) -> np.ndarray:

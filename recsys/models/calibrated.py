@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 from scipy.optimize import minimize
-from threadpoolctl import threadpool_limits
 
 from recsys.data.scale import ScaleLike
 from recsys.errors import check_number
@@ -12,6 +11,7 @@ from recsys.models.base import DistributionModel, Pairs, padded
 from recsys.models.counts import smooth
 from recsys.models.crlrm import CRLRM
 from recsys.models.genres import genre_totals
+from recsys.threads import one_blas_thread
 
 SOURCES = ["film", "user", "user in genres"]
 _MOST_CELLS = 1_000_000  # ratings times values; a few dozen coefficients need no more
@@ -72,7 +72,7 @@ class CalibratedCRLRM(DistributionModel):
         )
         own = np.eye(len(self.classes_))[self.scale_.position(ratings[rows])]
         logs, facts = self._inputs(pairs[rows], own)
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             exponents, self.coefficients_ = _regress(logs, facts, own, np.log(self.prior_))
         self.exponents_ = pd.Series(exponents, SOURCES)
 

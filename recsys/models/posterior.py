@@ -6,14 +6,13 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from recsys.console import track
 from recsys.models import sampler
 from recsys.models.features import Features
 from recsys.models.rows import Rows, pair_scores, solve_rows
 from recsys.models.sampler import Estimate
-from recsys.threads import in_threads
+from recsys.threads import in_threads, one_blas_thread
 
 CHAINS = 2
 STAGES = 6  # of each chain: the first is discarded, and each other one is kept as its average
@@ -41,7 +40,7 @@ class Posterior:
         seed: int,
     ) -> None:
         rated, unrated = np.split(facts, [len(by_item.sizes)])
-        with threadpool_limits(1, "blas"):  # each chain has a core already
+        with one_blas_thread():
             sides = (by_user, by_item, None), (by_item, by_user, rated)
             of_users, of_items = in_threads(lambda side: Features(*side, n_patterns, seed), sides)
             features = of_users.of(by_user), of_items.of(by_item, rated)

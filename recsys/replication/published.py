@@ -38,7 +38,7 @@ WRITE_UP_PREDICTIONS = np.array(
     ]
 )
 
-PAPER_USERS, PAPER_GROUP = 100, 20
+PAPER_USERS = 100
 PAPER_DATA = pd.Series({"users": 943, "films": 1682, "ratings": 100_000, "genres": 19})
 TABLE_2 = pd.Series({"ERPM": 3.364328638, "CRLRM": 2.035591765})
 TABLE_3 = pd.DataFrame(

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,10 +20,15 @@ def blocks(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()  # finding them takes longer than a small fit
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep BLAS from splitting sums by the core count, or competing with our own threads."""
-    with threadpool_limits(1, "blas"):
+    with _libraries().limit(limits=1, user_api="blas"):
         yield
 
 

@@ -29,7 +29,7 @@ def score_lists(lists: pd.DataFrame, liked: pd.DataFrame, n: int) -> pd.DataFram
     hits &= pd.Series(owners.astype(np.int64) * len(items) + films).isin(wanted).to_numpy()
     sizes, found = np.bincount(liked_users), np.bincount(owners[hits], minlength=len(users))
     gains = np.bincount(owners[hits], 1 / np.log2(lists["rank"].to_numpy()[hits] + 1), len(users))
-    ideal = np.cumsum(1 / np.log2(np.arange(min(n, sizes.max())) + 2))[np.minimum(sizes, n) - 1]
+    ideal = np.cumsum(1 / np.log2(np.arange(sizes.max()) + 2))[np.minimum(sizes, n) - 1]
     scores = np.column_stack([gains / ideal, found / n, found / sizes])
     return pd.DataFrame(scores, users.labels.rename("user"), _METRICS)
 

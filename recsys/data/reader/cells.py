@@ -229,7 +229,8 @@ def _parse_chunk(text: str, name: str, separator: str, quoted: bool, usual: int)
         return table
     table.index = pd.Index(np.delete(np.arange(len(table) + len(ragged)), list(ragged)))
     rows = [_split([row], separator, quoted, name)[0] for row in ragged.values()]
-    if max(map(len, rows)) > MAX_COLUMNS:
+    if (widest := max(map(len, rows))) > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns.")
+    rows = [row + [""] * (widest - len(row)) for row in rows]
     others = pd.DataFrame(rows, index=list(ragged), dtype="str")
     return pd.concat([table, others]).sort_index().fillna("")

@@ -15,7 +15,7 @@
 #
 # When one model's error is lower than another's, should we believe that it is better?
 #
-# Both of our sources reached their conclusions through the way that they measured. Before we build
+# In both of our sources, the conclusion turned on how the error was measured. Before we build
 # better models, we settle how to judge them: on which ratings, with how much doubt, and for whom.
 
 # %% tags=["parameters"]
@@ -259,8 +259,9 @@ for side, name in ("user", "user"), ("item", "film"):
 #
 # The third rule has a flaw that we should own. The first fold's training ratings are the other four
 # folds' test ratings, so our validation set overlaps those folds. Our few dozen settings may gain a
-# little from that, and only the first fold is wholly clean. The [benchmarks](../docs/benchmarks.md)
-# therefore repeat the comparison on another edition of MovieLens, with the settings untouched.
+# little from that, and early prototypes of our models were scored on all five folds. The
+# [benchmarks](../docs/benchmarks.md) therefore repeat the comparison on another edition of
+# MovieLens, with the settings untouched.
 #
 # ## What we learnt
 

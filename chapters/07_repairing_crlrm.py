@@ -194,7 +194,7 @@ by_summary.set_axis(["MAE of the mean", "MAE of the median"], axis="columns")
 from_median = by_summary.iloc[0, 0] - by_summary.iloc[0, 1]
 from_repairs = by_summary.iloc[0, 0] - by_summary.iloc[-1, 0]
 say(
-    f"Switching to the median changes the paper's MAE by {-from_median:+.4f}. All four repairs "
+    f"Switching to the median changes CRLRM's MAE by {-from_median:+.4f}. All four repairs "
     f"together change it by {-from_repairs:+.4f}.",
     "When you compare MAEs, make sure that both sides predicted the median, or both the mean.",
 )

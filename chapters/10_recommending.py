@@ -49,7 +49,7 @@ begin(globals())
 # ## Sorting by predicted rating
 #
 # Let us try it. We take one user, predict their rating of every film that they have not rated, and
-# sort.
+# sort. The last column counts each film's training ratings.
 
 # %%
 data = load_data(dataset, movies_file)
@@ -62,14 +62,14 @@ by_rating = recsys.Recommender(
     data.movies, recsys.BiasBaseline(), rank_by="rating"
 ).fit(train)
 obvious = by_rating.recommend(user, list_length).set_index("rank")
-obvious["ratings in training"] = obvious["item"].map(audience)
-obvious[["title", "predicted_rating", "ratings in training"]].round(2)
+obvious["ratings"] = obvious["item"].map(audience)
+obvious[["title", "predicted_rating", "ratings"]].round(2)
 
 # %% tags=["remove-input", "nbval-ignore-output"]
 say(
-    f"That is the baseline's list for user {literal(user)}. Its median film has "
-    f"{obvious['ratings in training'].median():.0f} training rating(s).",
-    f"The median film that people went on to rate has {test['item'].map(audience).median():.0f}.",
+    f"That is the baseline's list for user {literal(user)}. The median number of training ratings "
+    f"of its films is {obvious['ratings'].median():.0f}.",
+    f"For the films that people went on to rate, it is {test['item'].map(audience).median():.0f}.",
 )
 
 # %% [markdown]

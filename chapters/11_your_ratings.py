@@ -104,8 +104,8 @@ leading.index = pd.Index(
 plots.ranked(
     leading,
     "mean rating",
-    f"The {len(leading)} most rated films. The median film has {per_film['size'].median():.0f} "
-    "rating(s), and a mean of few ratings is unsure.",
+    f"The {len(leading)} most rated films. Their numbers of ratings are in brackets: a mean of "
+    "few ratings is unsure.",
 )
 
 # %% [markdown]

@@ -17,6 +17,11 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", str(text))
 
 
+def counted(count: int, noun: str) -> str:
+    """Return "1 film" or "1,682 films"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def note(text: str) -> None:
     """Tell the user something that is not a result."""
     if not quiet:

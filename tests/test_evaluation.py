@@ -60,7 +60,7 @@ def test_splits_by_time(small):
 def test_own_tables_do_not_leak(capsys):
     train, test = table((1, 1, 5), (1, 2, 1), (2, 1, 3)), table(("1", "1", 4))
     assert recsys.compare(MODELS, train, test=test).loc["mean", "mae"] == 2
-    assert "Left 1 pair(s) out of training" in capsys.readouterr().err
+    assert "Left 1 pair out of training" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from recsys.console import note, printable
+from recsys.console import counted, note, printable
 from recsys.errors import InputError
 from recsys.spreadsheet import write_csv
 
@@ -42,7 +42,7 @@ def emit(table: pd.DataFrame, as_json: bool, out: Path | None, digits: int = 2) 
     """Send a result wherever the options ask."""
     if out:
         write_csv(table, out)
-        note(f"Wrote {len(table):,} row(s) to {out}.")
+        note(f"Wrote {counted(len(table), 'row')} to {out}.")
     if as_json:
         print(table.to_json(orient="records"))
     elif not out:

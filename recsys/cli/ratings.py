@@ -142,7 +142,7 @@ def predict(
 ) -> None:
     """Predict a rating for each row of a file, in its order."""
     from recsys.cli.output import emit
-    from recsys.console import note
+    from recsys.console import counted, note
     from recsys.data.files import read_pairs
     from recsys.data.reader.layout import few
 
@@ -152,7 +152,10 @@ def predict(
     _give(models, movies=dataset.movies, scale=dataset.scale)
     fitted = models[model.lower()].fit(dataset.ratings)
     unseen = (fitted.users_.find(wanted["user"]) < 0) | (fitted.items_.find(wanted["item"]) < 0)
-    note(f"Read {len(wanted):,} pair(s), of which {unseen.sum():,} have an unseen user or film.")
+    note(
+        f"Read {counted(len(wanted), 'pair')}, of which {unseen.sum():,} have an unseen user or "
+        "film."
+    )
     if unseen.any():
         rows = (f"{user}, {item}" for user, item in wanted[unseen][["user", "item"]].to_numpy())
         note(f"These fall back on averages: {few(rows, 5)}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from recsys.console import note
+from recsys.console import counted, note
 from recsys.data.dataset import Dataset
 from recsys.data.ids import Ids
 from recsys.data.reader import cleaning
@@ -77,8 +77,8 @@ def read_ratings(
     del table
 
     users, rated = Ids.of(ratings["user"]), Ids.of(ratings["item"])
-    counts = f"{len(ratings):,} ratings by {len(users):,} user(s) of {len(rated):,} film(s)"
-    notes.insert(1, f"Found {counts}, on a scale of {learnt}.")
+    counts = f"{counted(len(ratings), 'rating')} by {counted(len(users), 'user')}"
+    notes.insert(1, f"Found {counts} of {counted(len(rated), 'film')}, on a scale of {learnt}.")
     if films := (Path(movies).expanduser() if movies else films):
         catalogue = read_films(films, encoding, rated)
         if links and not movies:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from recsys.console import note
+from recsys.console import counted, note
 from recsys.data.dataset import Dataset, as_dataset, keep_latest, seconds
 from recsys.data.ids import Ids
 from recsys.data.scale import Scale
@@ -99,7 +99,7 @@ def make_folds(
         if data.is_100k and split != "kfold" and n_folds == 5:
             fold_of, name = np.repeat(np.arange(5, dtype=np.int16), 20_000), "the 5 canonical folds"
         elif len(ratings) < n_folds:
-            raise InputError(f"{len(ratings)} rating(s) are too few for {n_folds} folds.")
+            raise InputError(f"{counted(len(ratings), 'rating')} are too few for {n_folds} folds.")
         else:
             fold_of = np.tile(np.arange(n_folds, dtype=np.int16), len(ratings) // n_folds + 1)
             fold_of = fold_of[: len(ratings)]
@@ -123,7 +123,10 @@ def _own(train: Dataset, test: Dataset) -> Folds:
     both = pd.concat([train.ratings, test.ratings], join="inner", ignore_index=True)
     rows = keep_latest(both[["user", "item"]].assign(row=both.index))["row"].to_numpy()
     if len(rows) < len(both):
-        note(f"Left {len(both) - len(rows):,} pair(s) out of training, as the test table has them.")
+        note(
+            f"Left {counted(len(both) - len(rows), 'pair')} out of training, as the test table "
+            "has them."
+        )
     if test.scale.high - train.scale.high > 0.5 * train.scale.high > 0 and len(train.ratings) >= 20:
         raise InputError(
             f"The training ratings run from {train.scale} but the test ratings from {test.scale}. "

@@ -21,12 +21,15 @@ _RATINGS_AT_ONCE = 65_536
 
 
 class BayesianMF(DistributionModel, FoldInModel):
-    r"""Averages matrix factorisations drawn from their posterior, so it needs no tuning.
+    r"""Averages matrix factorisations drawn from their posterior, with no penalty to tune.
 
     .. math::
 
-        r_{um} \sim \mathcal N\big(\mu + b_u + b_m + p_u \cdot q_m,\ 1 / (\tau_u \tau_m)\big),
-        \qquad (b_m, q_m) \sim \mathcal N(B^\top f_m, \Lambda^{-1})
+        r_{um} \sim \mathcal N\big(\mu + b_u + b_m + p_u \cdot q_m,\ 1 / (\tau_u \tau_m)\big)
+
+    .. math::
+
+        (b_m, q_m) \sim \mathcal N(B^\top f_m, \Lambda^{-1})
 
     and likewise for users. The features :math:`f` describe who rated what, and a film's genres and
     year. The user's residuals on similar films then correct the average, as in `ItemKNN`. An

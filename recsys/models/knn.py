@@ -14,7 +14,10 @@ class ItemKNN(RatingModel):
 
     .. math::
 
-        \hat r_{um} = \mu + b_u + b_m + \frac{\sum_j s_{mj} \, e_{uj}}{w_0 + \sum_j s_{mj}}, \qquad
+        \hat r_{um} = \mu + b_u + b_m + \frac{\sum_j s_{mj} \, e_{uj}}{w_0 + \sum_j s_{mj}}
+
+    .. math::
+
         s_{mj} = \rho_{mj} \, \frac{n_{mj}}{n_{mj} + h}
         \left( \frac{n_{mj}}{\sqrt{(N_m + 3)(N_j + 3)}} \right)^{g}
 

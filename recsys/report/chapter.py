@@ -9,6 +9,7 @@ import pandas as pd
 import recsys
 from recsys import console
 from recsys.book.parameters import check_values
+from recsys.console import counted
 from recsys.data.dataset import Dataset, genres_of, titles_of
 from recsys.data.load import is_named
 from recsys.errors import InputError, UnknownIdsWarning
@@ -31,8 +32,10 @@ def load_data(dataset: str, movies_file: str = "", **options: Any) -> Dataset:
     if len(data.ratings) < 20 or sizes["user"] < 3 or sizes["item"] < 3 or sizes["rating"] < 2:
         raise InputError(
             "The chapters need at least 20 ratings, not all equal, from 3 users and of 3 films; "
-            f"{data.name} has {len(data.ratings)} rating(s) of {sizes['rating']} different "
-            f"value(s), from {sizes['user']} user(s) and of {sizes['item']} film(s)."
+            f"{data.name} has {counted(len(data.ratings), 'rating')} of {sizes['rating']} "
+            "different "
+            f"values, from {counted(sizes['user'], 'user')} and of "
+            f"{counted(sizes['item'], 'film')}."
             + " For one person's list, use `recsys recommend 100k --mine FILE`."
             * int(sizes["user"] == 1)
         )

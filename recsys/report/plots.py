@@ -113,10 +113,11 @@ def histograms(
             axes.hist(values, bins, color=NEUTRAL)
             for (label, x), style in zip((marks or {}).items(), ("-", "--", ":"), strict=False):
                 axes.axvline(x, color=ACCENT, linestyle=style, label=label)
-                axes.legend()
             if log_x:
                 _log_x(axes)
             axes.set(xlabel=name, ylabel=y)
+        if marks:
+            axes.figure.legend(loc="outside upper center", ncols=len(marks))
 
 
 def heatmaps(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from recsys.console import counted
 from recsys.data.dataset import keep_latest
 from recsys.data.reader import values
 from recsys.data.reader.films import YEAR_IN_TITLE
@@ -160,7 +161,7 @@ def latest_ratings(
     if len(kept) < len(ratings):
         extra = ratings["user"].value_counts().sub(kept["user"].value_counts())
         notes.append(
-            f"Dropped {len(ratings) - len(kept):,} repeated rating(s), keeping {how}, by: "
+            f"Dropped {counted(len(ratings) - len(kept), 'repeated rating')}, keeping {how}, by: "
             f"{few(extra.index[extra > 0])}."
         )
     return kept

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import union_categoricals
 
+from recsys.console import counted
 from recsys.data.reader import values
 from recsys.data.reader.cells import Grid
 from recsys.data.reader.layout import Layout
@@ -43,9 +44,9 @@ def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
     if above := sum(
         line < layout.header_line + layout.kind.endswith("no header") for line in grid.head
     ):
-        notes.append(f"Skipped {above:,} line(s) above the table.")
+        notes.append(f"Skipped {counted(above, 'line')} above the table.")
     if skipped:
-        notes.append(f"Skipped {skipped:,} comment(s) or repeated header(s).")
+        notes.append(f"Skipped {counted(skipped, 'line')} of comments or repeated headers.")
     if not sum(map(len, lines)):
         raise NoRatings(f"{grid.name} has no rows below its header.")
     joined = {role: _join(parts.pop(role), role == "time") for role in list(parts)}

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from recsys.errors import InputError
 from recsys.threads import blocks
@@ -43,12 +45,13 @@ def _factorize(column: Any) -> tuple[np.ndarray, pd.Index]:
     compact = isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column)
     if compact and column.min() >= 0 and (top := int(column.max())) < 4 * len(column):
         return _look_up(column.to_numpy(), top)
+    if isinstance(column.dtype, pd.CategoricalDtype) and len(column) and not column.hasnans:
+        codes, used = _look_up(column.array.codes, len(column.cat.categories))
+        return codes, column.cat.categories[used]
     codes, labels = pd.factorize(column)
     if len(codes) and codes.min() < 0:
         row = int(codes.argmin()) + 1
         raise InputError(f"The {column.name or 'id'} in row {row} is missing.")
-    if isinstance(labels, pd.CategoricalIndex):
-        labels = labels.astype(labels.categories.dtype)
     return codes.astype(np.int32), labels
 
 
@@ -62,8 +65,8 @@ class Ids:
         return len(self.labels)
 
     @cached_property
-    def _text(self) -> pd.Index:
-        return as_text(self.labels)
+    def _text(self) -> pa.Array:
+        return pa.array(as_text(self.labels), pa.large_string())
 
     @classmethod
     def learn(cls, column: Any) -> tuple["Ids", np.ndarray]:
@@ -86,7 +89,8 @@ class Ids:
         if labels.dtype.kind == self.labels.dtype.kind == "i":
             found = self.labels.get_indexer(labels)
         else:
-            found = self._text.get_indexer(as_text(labels))
+            places = pc.index_in(pa.array(as_text(labels), pa.large_string()), self._text)
+            found = np.asarray(places.fill_null(UNSEEN))
         return found.astype(np.int32)[codes]
 
     def extend(self, column: Any) -> tuple["Ids", np.ndarray]:

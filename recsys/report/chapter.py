@@ -30,14 +30,12 @@ def load_data(dataset: str, movies_file: str = "", **options: Any) -> Dataset:
     data = recsys.load(str(dataset), movies="" if is_named(dataset) else movies_file, **options)
     sizes = data.ratings[["user", "item", "rating"]].nunique()
     if len(data.ratings) < 20 or sizes["user"] < 3 or sizes["item"] < 3 or sizes["rating"] < 2:
+        hint = " For one person's list, use `recsys recommend 100k --mine FILE`."
         raise InputError(
             "The chapters need at least 20 ratings, not all equal, from 3 users and of 3 films; "
-            f"{data.name} has {counted(len(data.ratings), 'rating')} of {sizes['rating']} "
-            "different "
-            f"values, from {counted(sizes['user'], 'user')} and of "
-            f"{counted(sizes['item'], 'film')}."
-            + " For one person's list, use `recsys recommend 100k --mine FILE`."
-            * int(sizes["user"] == 1)
+            f"{data.name} has {counted(len(data.ratings), 'rating')} from "
+            f"{counted(sizes['user'], 'user')} and of {counted(sizes['item'], 'film')}, with "
+            f"{counted(sizes['rating'], 'distinct value')}.{hint if sizes['user'] == 1 else ''}"
         )
     return data
 

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import union_categoricals
 
 from recsys.console import counted
-from recsys.data.reader import values
 from recsys.data.reader.cells import Grid
+from recsys.data.reader.columns import Column
 from recsys.data.reader.layout import Layout
 from recsys.data.reader.sheets import is_anonymous
 from recsys.errors import InputError, NoRatings
@@ -15,7 +14,7 @@ from recsys.errors import InputError, NoRatings
 
 def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
     """Return a column of text for each role, indexed by line; wide sheets become long."""
-    parts: dict[str, list] = {}
+    parts: dict[str, Column] = {}
     lines, skipped = [], 0
     last_named = max(n for n, name in enumerate(layout.header) if name)
     for chunk in grid.chunks:
@@ -40,7 +39,7 @@ def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
             continue
         lines.append(next(iter(columns.values())).index)
         for role, column in columns.items():
-            parts.setdefault(role, []).append(values.compact(column))
+            parts.setdefault(role, Column(repeats=role != "time")).add(column)
     if above := sum(
         line < layout.header_line + layout.kind.endswith("no header") for line in grid.head
     ):
@@ -49,16 +48,9 @@ def gather(grid: Grid, layout: Layout, notes: list[str]) -> pd.DataFrame:
         notes.append(f"Skipped {counted(skipped, 'line')} of comments or repeated headers.")
     if not sum(map(len, lines)):
         raise NoRatings(f"{grid.name} has no rows below its header.")
-    joined = {role: _join(parts.pop(role), role == "time") for role in list(parts)}
+    joined = {role: parts.pop(role).finish() for role in list(parts)}
     pa.default_memory_pool().release_unused()  # or Arrow keeps the chunks' room
     return pd.DataFrame(joined, lines[0].append(lines[1:]), copy=False)
-
-
-def _join(parts: list, keep_numbers: bool) -> pd.Categorical | np.ndarray:
-    if any(isinstance(part, pd.Categorical) for part in parts):
-        return values.tidy(union_categoricals(list(map(values.categorical, parts))))
-    numbers = np.concatenate(parts)
-    return numbers if keep_numbers else values.categorical(numbers)
 
 
 def _refuse_overflow(name: str, chunk: pd.DataFrame, last: int) -> None:

@@ -6,10 +6,6 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from recsys.data.ids import Ids
 
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?"
 _OUT_OF = r"(?:/|out of)\s*(\d+)(?:\s*stars?)?"
@@ -62,15 +58,6 @@ def looks_like_time(text: str) -> bool:
     return bool(re.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{9,}", text))
 
 
-def tidy(column: pd.Categorical) -> pd.Categorical:
-    """Merge values that differ only in surrounding space or in how an accent is encoded."""
-    cleaned = column.categories.astype("str").str.strip().str.normalize("NFC")
-    if cleaned.equals(column.categories):
-        return column
-    codes, labels = pd.factorize(cleaned)
-    return pd.Categorical.from_codes(codes.astype(column.codes.dtype)[column.codes], labels)
-
-
 def typed_ids(labels: pd.Index) -> pd.Index:
     """Return ids as integers if every one would print back as it was typed, or else as text."""
     if labels.str.fullmatch(r"\d+\.0").all():  # integers that went through a column of floats
@@ -90,22 +77,3 @@ def id_column(column: pd.Categorical) -> np.ndarray | pd.api.extensions.Extensio
         narrow = large and np.abs(labels).max() < 2**31
         return labels.to_numpy(np.int32 if narrow else np.int64)[codes]
     return pd.Categorical.from_codes(codes, labels) if large else labels.array.take(codes)
-
-
-def compact(column: pd.Series) -> pd.Categorical | np.ndarray:
-    """Shrink a column of text: to integers if they would print back the same, or to categories."""
-    text = pa.array(column)
-    if len(text) and pc.all(pc.ascii_is_decimal(text)).as_py():
-        lengths = pc.binary_length(text)
-        padded = pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))).as_py()
-        if not padded and (longest := pc.max(lengths).as_py()) <= 18:
-            return text.cast(pa.int32() if longest < 10 else pa.int64()).to_numpy()
-    return categorical(column)
-
-
-def categorical(column: pd.Series | np.ndarray | pd.Categorical) -> pd.Categorical:
-    """Return the column as categories of text."""
-    if isinstance(column, pd.Categorical):
-        return column
-    ids, codes = Ids.learn(column)
-    return pd.Categorical.from_codes(codes, ids.labels.astype("str"), validate=False)

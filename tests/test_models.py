@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import recsys
-from recsys.models import sampler
+from recsys.data.synthetic import make_ratings
+from recsys.models import bayesian, sampler
 from recsys.models.base import Pairs
 from recsys.models.rows import Rows, solve_rows
 
@@ -210,3 +211,13 @@ def test_use_time_needs_timestamps_and_takes_dates(small):
     np.testing.assert_array_equal(model.predict(dated), expected)
     with pytest.raises(recsys.InputError, match="needs a timestamp"):
         model.predict(dated[["user", "item"]])
+
+
+def test_neighbours_get_weight_only_where_the_factors_leave_something(movielens, monkeypatch):
+    monkeypatch.setattr(bayesian, "PILOT_RATINGS", 95_000)
+    real, made_up = (
+        recsys.BayesianMF(data.movies, n_sweeps=6).fit(data.ratings).neighbour_gain_
+        for data in (movielens, make_ratings(100_000, 900, 600))  # the second has factors alone
+    )
+    assert made_up < 0.45
+    assert real > 0.7

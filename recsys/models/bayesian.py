@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from recsys.data.dataset import seconds
 from recsys.data.scale import ScaleLike
@@ -9,7 +10,7 @@ from recsys.errors import check_number
 from recsys.models import corrections
 from recsys.models.base import DistributionModel, FoldInModel, Pairs, padded
 from recsys.models.chances import chances, habits, soft_clip
-from recsys.models.genres import film_facts
+from recsys.models.genres import film_facts, with_catalogue
 from recsys.models.posterior import Posterior
 from recsys.models.rows import MAX_FACTORS, Rows, group_order
 from recsys.threads import blocks, in_threads
@@ -17,6 +18,7 @@ from recsys.threads import blocks, in_threads
 # Both were chosen on the validation split, and are in standard deviations.
 SOFTNESS = 0.15
 BUMP_WIDTH = 1.2
+PILOT_RATINGS = 500_000
 _RATINGS_AT_ONCE = 65_536
 
 
@@ -44,7 +46,8 @@ class BayesianMF(DistributionModel, FoldInModel):
         n_sweeps: the length of each of the two chains; the first sixth is discarded.
         n_patterns: singular vectors of who rated what; 0 turns all features off.
         vary_noise: give each user and film its own noise precision.
-        use_neighbours: apply the correction from similar films.
+        use_neighbours: apply the correction from similar films. From 500,000 ratings, its weight
+            is measured on some that are held out of a short pilot fit.
         random_state: the seed.
         scale: as for `GlobalMean`.
     """
@@ -84,8 +87,7 @@ class BayesianMF(DistributionModel, FoldInModel):
         targets = (ratings - self.mean_) / self.spread_
         by_user, times = self._by_user(pairs, targets, n_users)
         by_item = Rows.group(pairs.items, pairs.users, targets, n_rated)
-        if self.movies is not None:
-            self.items_, _ = self.items_.extend(self.movies.index)
+        self.items_ = with_catalogue(self.items_, self.movies)
         flags, ages = film_facts(self.movies, self.items_)
 
         self.posterior_ = Posterior(
@@ -100,6 +102,7 @@ class BayesianMF(DistributionModel, FoldInModel):
         )
         if self.use_neighbours:
             self.neighbours_ = corrections.similar_films(pairs, targets, flags, ages)
+            self.neighbour_gain_ = self._measure_neighbour_gain(pairs, ratings)
         self.residuals_, self.times_ = self.posterior_.residuals(by_user, 0), times
         if self.scale_.step is not None:
             usual = np.ones(len(self.classes_))
@@ -108,6 +111,23 @@ class BayesianMF(DistributionModel, FoldInModel):
                 usual *= habits(given.sum(axis=0), expected.sum(axis=0))
             own = habits(*self._value_counts(by_user, 0, usual))
             self.habits_ = padded(own, 1) * usual
+
+    def _measure_neighbour_gain(self, pairs: Pairs, ratings: np.ndarray) -> float:
+        """On large data, let a short pilot fit say how much the factors leave to the neighbours."""
+        sizes = np.bincount(pairs.users)
+        rows = np.flatnonzero((sizes.cumsum() < PILOT_RATINGS)[pairs.users])
+        if len(ratings) < PILOT_RATINGS or len(rows) < PILOT_RATINGS // 2:
+            return 1.0
+        held, kept = np.split(
+            np.random.default_rng(self.random_state).permutation(rows), [len(rows) // 10]
+        )
+        pilot = clone(self).set_params(n_sweeps=36, use_time=False, scale=self.scale_)
+        pilot.fit(pairs.table.iloc[kept], ratings[kept])
+        table = pairs.table.iloc[held]
+        test = Pairs(pilot.users_.find(table["user"]), pilot.items_.find(table["item"]), table)
+        misses = ratings[held] - pilot._on_scale(pilot.posterior_.scores(test.users, test.items))
+        offered = pilot.spread_ * corrections.from_films(test, pilot.residuals_, pilot.neighbours_)
+        return float(np.clip(offered @ misses / (offered @ offered or 1), 0, 1.5))
 
     def _fold_in(self, pairs: Pairs, ratings: np.ndarray, count: int) -> None:
         first = len(self.users_) - count
@@ -164,7 +184,9 @@ class BayesianMF(DistributionModel, FoldInModel):
     def _predict(self, pairs: Pairs) -> np.ndarray:
         scores = self.posterior_.scores(pairs.users, pairs.items)
         if self.use_neighbours:
-            scores += corrections.from_films(pairs, self.residuals_, self.neighbours_)
+            scores += self.neighbour_gain_ * corrections.from_films(
+                pairs, self.residuals_, self.neighbours_
+            )
         if self.use_time:
             times = seconds(pairs.table, "use_time=True")
             scores += corrections.from_times(pairs.users, times, self.residuals_, self.times_)

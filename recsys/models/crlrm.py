@@ -8,9 +8,10 @@ from scipy import sparse
 
 from recsys.data.ids import UNSEEN
 from recsys.data.scale import ScaleLike
+from recsys.errors import Unsuited
 from recsys.models.base import Pairs
 from recsys.models.counts import CountModel, normalise
-from recsys.models.genres import aligned_genres, genre_totals, require_genres
+from recsys.models.genres import aligned_genres, genre_totals, with_catalogue
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,19 @@ class CRLRM(CountModel):
         self.scale = scale
 
     def _fit(self, pairs: Pairs, ratings: np.ndarray) -> None:
-        require_genres(self.movies, self.items_)
-        assert self.movies is not None
-        self.items_, _ = self.items_.extend(self.movies.index)
+        n_rated = len(self.items_)
+        self.items_ = with_catalogue(self.items_, self.movies)
+        self.genres_, self.flags_ = aligned_genres(self.movies, self.items_)
+        if not self.flags_[:n_rated].any():
+            raise Unsuited(
+                "CRLRM needs genres, and none of these films has one: pass a film table with a "
+                "genres column and the same film ids (movies=, or --movies)."
+            )
         super()._fit(pairs, ratings)
 
     def _count(self, pairs: Pairs, positions: np.ndarray) -> dict[str, np.ndarray]:
-        self.genres_, self.flags_ = aligned_genres(self.movies, self.items_)
+        # The whole film table has codes already, so a film that partial_fit adds has no genre.
+        self.flags_ = np.pad(self.flags_, [(0, len(self.items_) + 1 - len(self.flags_)), (0, 0)])
         n_users, values = len(self.users_), len(self.classes_)
         counts = super()._count(pairs, positions)
         narrow = np.min_scalar_type(counts["user"].max())  # keeps more of the table in cache

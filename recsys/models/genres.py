@@ -1,15 +1,24 @@
 """Line up a film table's genres with a model's film codes."""
 
+from functools import reduce
+from operator import iadd
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from recsys.data.dataset import catalogue_ids, genre_flags
 from recsys.data.ids import Ids
-from recsys.errors import InputError, Unsuited
+from recsys.errors import InputError
 from recsys.models.base import padded
+from recsys.threads import blocks, in_threads
 
 MAX_GENRES = 200
+
+
+def with_catalogue(items: Ids, movies: pd.DataFrame | None) -> Ids:
+    """Give codes to the listed films that nobody rated, so that their genres can be used."""
+    return items if movies is None else items.extend(catalogue_ids(movies).labels)[0]
 
 
 def aligned_genres(movies: pd.DataFrame | None, items: Ids) -> tuple[pd.Index, np.ndarray]:
@@ -25,19 +34,15 @@ def aligned_genres(movies: pd.DataFrame | None, items: Ids) -> tuple[pd.Index, n
     return flags.columns, padded(padded(flags.to_numpy())[rows])
 
 
-def require_genres(movies: pd.DataFrame | None, rated: Ids) -> None:
-    """Refuse a film table that gives none of the rated films a genre."""
-    if not aligned_genres(movies, rated)[1].any():
-        raise Unsuited(
-            "CRLRM needs genres, and none of these films has one: pass a film table with a "
-            "genres column and the same film ids (movies=, or --movies)."
-        )
-
-
 def genre_totals(rows: np.ndarray, items: np.ndarray, table: np.ndarray, length: int) -> np.ndarray:
     """Add up `table[item]` over the ratings that share a row."""
-    ones = np.ones(len(rows), dtype=table.dtype)
-    return sparse.coo_array((ones, (rows, items)), shape=(length, len(table))) @ table
+
+    def add_up(part: slice) -> np.ndarray:
+        ones = np.ones(len(rows[part]), dtype=table.dtype)
+        return sparse.coo_array((ones, (rows[part], items[part])), (length, len(table))) @ table
+
+    halves = blocks(len(rows), max(len(rows) // 2 + 1, 1_000_000))
+    return reduce(iadd, in_threads(add_up, halves))
 
 
 def film_facts(movies: pd.DataFrame | None, items: Ids) -> tuple[np.ndarray, np.ndarray]:

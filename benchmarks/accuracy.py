@@ -75,7 +75,7 @@ def compiling() -> pd.DataFrame:
     rows = {}
     for task in "als", "knn", "bayesian+time":
         with tempfile.TemporaryDirectory() as cache:
-            runs = (measure(task, data_folder("toy"), NUMBA_CACHE_DIR=cache) for _ in range(2))
+            runs = (measure(task, data_folder("100K"), NUMBA_CACHE_DIR=cache) for _ in range(2))
             rows[task] = [float(result["start_up"]) for result in runs]
     return pd.DataFrame(rows, ["first ever fit s", "first fit in a process s"]).T
 
